@@ -1,0 +1,1 @@
+"""Cross-validated search, and one module per accelerated family."""

@@ -1,0 +1,153 @@
+"""A drop-in for scikit-learn's `GridSearchCV`."""
+
+import time
+import traceback
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from sklearn import get_config
+from sklearn.base import ClassifierMixin, RegressorMixin, clone, is_classifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import get_scorer
+from sklearn.metrics._scorer import _MultimetricScorer, _PassthroughScorer, _Scorer
+from sklearn.model_selection import GridSearchCV, ParameterGrid, check_cv
+from sklearn.model_selection._validation import _score, _warn_or_raise_about_fit_failures
+from sklearn.utils import _safe_indexing, get_tags, indexable
+
+from bakeoff.search.cross_validation import Fold, cross_predict
+from bakeoff.search.fitting import Candidate, take_apart
+from bakeoff.search.predictions import METHODS, Outcome
+
+
+class FastGridSearchCV(GridSearchCV):
+    """`GridSearchCV` with the same parameters, fold scores and winner, sooner.
+
+    Random forests and Adam MLPs are scored by Numba kernels. Other ensembles, nearest neighbours
+    and pipeline steps share fits through their own library. The winner is always refitted by the
+    estimator itself. A search that has nothing to share, that passes fit parameters, or whose
+    scorer is a plain function that could look inside the model, is left to `GridSearchCV` whole.
+
+    Attributes
+    ----------
+    engines_ : list of str
+        For each candidate, the module that scored it, or "library".
+
+    Notes
+    -----
+    The time of shared work is divided evenly among its candidates in `cv_results_`.
+    """
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+        self._validate_params()
+        grid = list(ParameterGrid(self.param_grid))
+        self.engines_ = ["library"] * len(grid)
+        if not self._is_ordinary(y, params):
+            return super().fit(X, y, **params)  # type: ignore[no-any-return]
+        scorers, refit_metric = self._get_scorers()
+        candidates = [take_apart(self._configured(point)) for point in grid]
+        scorer = _scorer_of_predictions(scorers, candidates)
+        if scorer is None or not any(c.routes or c.steps is not None for c in candidates):
+            return super().fit(X, y, **params)  # type: ignore[no-any-return]
+
+        X, y, groups = indexable(X, y, params.get("groups"))
+        splitter = check_cv(self.cv, y, classifier=is_classifier(self.estimator))
+        folds = [(np.asarray(a), np.asarray(b)) for a, b in splitter.split(X, y, groups)]
+        if not folds:
+            raise ValueError("No fits were performed. Was the CV iterator empty?")
+        self.n_splits_ = len(folds)
+        if self.verbose:
+            print(f"Scoring {len(grid)} candidates on {len(folds)} folds")
+        scores = self._score_folds(candidates, X, y, folds, scorer)
+        _warn_or_raise_about_fit_failures(scores, self.error_score)
+        self.cv_results_ = self._format_results(grid, len(folds), scores)
+        self.multimetric_ = isinstance(scorers, _MultimetricScorer)
+        self.scorer_ = scorers._scorers if self.multimetric_ else scorers
+        self._choose_and_refit(X, y, refit_metric)
+        return self
+
+    def _is_ordinary(self, y: Any, params: dict[str, Any]) -> bool:
+        return (
+            np.ndim(y) == 1
+            and set(params) <= {"groups"}
+            and not get_tags(self.estimator).input_tags.pairwise
+            and not getattr(self, "_skl_callbacks", None)
+            and not get_config()["enable_metadata_routing"]
+        )
+
+    def _configured(self, point: dict[str, Any]) -> Any:
+        return clone(self.estimator).set_params(**clone(point, safe=False))
+
+    def _score_folds(
+        self, candidates: list[Candidate], X: Any, y: Any, folds: list[Fold], scorer: Any
+    ) -> list[dict[str, Any]]:
+        scores = {}
+        stalled = 0
+        for index, fold, outcome in cross_predict(
+            candidates,
+            X,
+            y,
+            folds,
+            methods=_methods_of(scorer),
+            with_train=self.return_train_score,
+            n_jobs=self.n_jobs,
+        ):
+            self.engines_[index] = outcome.engine
+            scores[index, fold] = self._score_fold(outcome, y, folds[fold], scorer)
+            stalled += not outcome.converged
+        if stalled:
+            message = f"{stalled} of {len(scores)} fits did not converge."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return [scores[key] for key in sorted(scores)]
+
+    def _score_fold(self, outcome: Outcome, y: Any, fold: Fold, scorer: Any) -> dict[str, Any]:
+        result: dict[str, Any] = {"fit_time": outcome.seconds, "fit_error": None}
+        started = time.perf_counter()
+        if outcome.error:
+            if self.error_score == "raise":
+                raise outcome.error
+            failed = self.error_score
+            if isinstance(scorer, _MultimetricScorer):
+                failed = dict.fromkeys(scorer._scorers, failed)
+            result["fit_error"] = "".join(traceback.format_exception(outcome.error))
+            result["test_scores"] = result["train_scores"] = failed
+        parts = zip(("test_scores", "train_scores"), outcome.predictions, fold[::-1], strict=False)
+        for name, predictions, rows in parts:
+            truth = _safe_indexing(y, rows)
+            result[name] = _score(predictions, None, truth, scorer, None, self.error_score)
+        if not self.return_train_score:
+            result.pop("train_scores", None)
+        return result | {"score_time": time.perf_counter() - started}
+
+    def _choose_and_refit(self, X: Any, y: Any, metric: str) -> None:
+        if self.refit or not self.multimetric_:
+            self.best_index_ = self._select_best_index(self.refit, metric, self.cv_results_)
+            self.best_params_ = self.cv_results_["params"][self.best_index_]
+            if not callable(self.refit):
+                self.best_score_ = self.cv_results_[f"mean_test_{metric}"][self.best_index_]
+        if self.refit:
+            started = time.perf_counter()
+            self.best_estimator_ = self._configured(self.best_params_)
+            self.best_estimator_.fit(X, y)
+            self.refit_time_ = time.perf_counter() - started
+            if hasattr(self.best_estimator_, "feature_names_in_"):
+                self.feature_names_in_ = self.best_estimator_.feature_names_in_
+
+
+def _single_scorers(scorer: Any) -> list[Any]:
+    return list(scorer._scorers.values()) if isinstance(scorer, _MultimetricScorer) else [scorer]
+
+
+def _methods_of(scorer: Any) -> set[str]:
+    return {name for s in _single_scorers(scorer) for name in np.atleast_1d(s._response_method)}
+
+
+def _scorer_of_predictions(scorer: Any, candidates: list[Candidate]) -> Any:
+    """The same scorer as one that needs nothing but predictions, or None if there is none."""
+    if isinstance(scorer, _PassthroughScorer):
+        defaults = {ClassifierMixin.score: "accuracy", RegressorMixin.score: "r2"}
+        names = {defaults.get(getattr(type(c.model), "score", None)) for c in candidates}
+        return get_scorer(names.pop()) if len(names) == 1 and None not in names else None
+    if all(type(s) is _Scorer for s in _single_scorers(scorer)) and _methods_of(scorer) <= {*METHODS}:
+        return scorer
+    return None

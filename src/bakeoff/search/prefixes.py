@@ -1,0 +1,64 @@
+"""Fits an ensemble once, by its own library, and reads each smaller one off its first members."""
+
+from collections.abc import Collection, Hashable, Sequence
+from copy import copy
+from numbers import Integral
+from typing import Any
+
+from sklearn.base import clone
+
+from bakeoff.search.coverage import settings_apart_from
+from bakeoff.search.predictions import Outcome, Predictions, respond
+
+# With any of these set, later members change earlier ones or the size is not the last word.
+_NOT_PREFIXES = (
+    "callbacks",
+    "early_stopping",
+    "early_stopping_round",
+    "early_stopping_rounds",
+    "n_iter",
+    "n_iter_no_change",
+    "num_boost_round",
+    "num_iterations",
+    "num_round",
+    "num_trees",
+    "oob_score",
+    "warm_start",
+)
+_BOOSTERS = ("boosting_type", "boosting", "booster")
+_PER_MEMBER = ("estimators_", "estimators_features_", "estimator_weights_")
+
+
+def share_key(model: Any) -> Hashable | None:
+    params = model.get_params(deep=False)
+    if not isinstance(model.n_estimators, Integral) or model.n_estimators < 1:
+        return None
+    if any(params.get(name) for name in _NOT_PREFIXES):
+        return None
+    if any(params.get(name) not in (None, "gbdt", "gbtree") for name in _BOOSTERS):
+        return None
+    return settings_apart_from(model, "n_estimators")
+
+
+def run(
+    models: Sequence[Any], X: Any, y: Any, queries: Sequence[Any], methods: Collection[str]
+) -> list[Outcome]:
+    largest = clone(max(models, key=lambda model: model.n_estimators)).fit(X, y)
+    return [
+        Outcome([_respond_with_first(largest, model.n_estimators, q, methods) for q in queries])
+        for model in models
+    ]
+
+
+def _respond_with_first(fitted: Any, size: int, X: Any, methods: Collection[str]) -> Predictions:
+    library = type(fitted).__module__.partition(".")[0]
+    if library == "lightgbm":
+        return respond(fitted, X, methods, num_iteration=size)
+    if library == "xgboost":
+        return respond(fitted, X, methods, iteration_range=(0, size))
+    smaller = copy(fitted)
+    smaller.n_estimators = size
+    for name in _PER_MEMBER:
+        if hasattr(fitted, name):
+            setattr(smaller, name, getattr(fitted, name)[:size])
+    return respond(smaller, X, methods)

@@ -21,7 +21,9 @@ def is_valid(model: Any) -> bool:
 
 
 def settings_apart_from(model: Any, *names: str) -> str:
-    return str(joblib.hash({k: v for k, v in model.get_params(deep=False).items() if k not in names}))
+    return str(
+        joblib.hash({k: v for k, v in model.get_params(deep=False).items() if k not in names})
+    )
 
 
 def covers(model: Any, allowed: Allowed) -> bool:

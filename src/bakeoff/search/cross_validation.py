@@ -95,4 +95,4 @@ def _agree(ours: Outcome, theirs: Outcome) -> bool:
         return False
     mine, expected = ours.predictions[0].responses, theirs.predictions[0].responses
     name = "predict_proba" if "predict_proba" in expected else "predict"
-    return np.allclose(mine[name], expected[name], rtol=1e-12, atol=1e-13)
+    return np.array_equal(mine[name], expected[name])

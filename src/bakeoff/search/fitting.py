@@ -57,7 +57,9 @@ def take_apart(estimator: Any, excluded: Collection[str] | None = ()) -> Candida
             continue
         if (key := import_module(family).share_key(model)) is not None:
             routes.append((family, (type(model), key)))
-    return Candidate(steps, scales_target, model, (joblib.hash(steps), scales_target), tuple(routes))
+    return Candidate(
+        steps, scales_target, model, (joblib.hash(steps), scales_target), tuple(routes)
+    )
 
 
 def group(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
@@ -110,7 +112,9 @@ def _prepare_and_fit(
     outcomes = _fit(candidates, X, y, queries, methods)
     for outcome in outcomes if first.scales_target else ():
         outcome.predictions = [
-            Predictions({"predict": scaler.inverse_transform(p.responses["predict"][:, None])[:, 0]})
+            Predictions(
+                {"predict": scaler.inverse_transform(p.responses["predict"][:, None])[:, 0]}
+            )
             for p in outcome.predictions
         ]
         if outcome.coefficients is not None:
@@ -160,7 +164,9 @@ def _fit_alone(
         if issubclass(warning.category, ConvergenceWarning):
             outcome.converged = False
         else:
-            warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
+            warnings.warn_explicit(
+                warning.message, warning.category, warning.filename, warning.lineno
+            )
     return outcome
 
 

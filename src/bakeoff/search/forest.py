@@ -66,7 +66,9 @@ def run(
     classes, codes = np.unique(y, return_inverse=True)
     if len(codes) >= kernel.MAX_ROWS or len(classes) >= kernel.MAX_CLASSES:
         raise ValueError("too many rows or classes for the kernel")
-    tables = [check_array(t, dtype=np.float32, ensure_all_finite="allow-nan") for t in (X, *queries)]
+    tables = [
+        check_array(t, dtype=np.float32, ensure_all_finite="allow-nan") for t in (X, *queries)
+    ]
     columns = _code_by_rank(tables[0], np.concatenate(tables[1:]))
     boundaries = np.cumsum([len(table) for table in tables[1:-1]], dtype=int)
 
@@ -102,7 +104,9 @@ def _code_by_rank(X: np.ndarray, queries: np.ndarray) -> kernel.Columns:
     return kernel.Columns(ranks, np.concatenate(values), offsets, np.array(queries.T, order="C"))
 
 
-def _shape(model: Any, n_rows: int, n_features: int) -> tuple[tuple[int, int], tuple[int, int], int]:
+def _shape(
+    model: Any, n_rows: int, n_features: int
+) -> tuple[tuple[int, int], tuple[int, int], int]:
     """(max_features, min leaf), (max_depth, min split) and the number of trees, as integers."""
 
     def rows(limit: Any) -> int:

@@ -301,7 +301,13 @@ def _partition(
 
 @_inline
 def _vote(
-    scratch: Scratch, stack: Array, node: int, total: int, variants: int, votes: Array, n_classes: int
+    scratch: Scratch,
+    stack: Array,
+    node: int,
+    total: int,
+    variants: int,
+    votes: Array,
+    n_classes: int,
 ) -> None:
     rows, sums = pointer(scratch.query_rows), pointer(votes)
     start, end = stack[node + _QUERY_START], stack[node + _QUERY_END]

@@ -148,6 +148,8 @@ def _scorer_of_predictions(scorer: Any, candidates: list[Candidate]) -> Any:
         defaults = {ClassifierMixin.score: "accuracy", RegressorMixin.score: "r2"}
         names = {defaults.get(getattr(type(c.model), "score", None)) for c in candidates}
         return get_scorer(names.pop()) if len(names) == 1 and None not in names else None
-    if all(type(s) is _Scorer for s in _single_scorers(scorer)) and _methods_of(scorer) <= {*METHODS}:
+    if all(type(s) is _Scorer for s in _single_scorers(scorer)) and _methods_of(scorer) <= {
+        *METHODS
+    }:
         return scorer
     return None

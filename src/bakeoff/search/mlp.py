@@ -20,6 +20,7 @@ from sklearn.utils import check_array
 from bakeoff.search import mlp_kernel as kernel
 from bakeoff.search.coverage import ANY, Allowed, covers, seed_of
 from bakeoff.search.predictions import Outcome, Predictions, from_probabilities
+from bakeoff.search.sparse_product import is_exact
 
 _ACTIVATIONS = {"relu": kernel.RELU, "logistic": kernel.LOGISTIC}
 _SHARED = ("batch_size", "early_stopping", "random_state", "shuffle", "validation_fraction")
@@ -87,7 +88,9 @@ def run(
     targets, classes, output = _targets(first, y)
     units = np.array([X.shape[1], *np.atleast_1d(first.hidden_layer_sizes), targets.shape[1]])
     starts = np.cumsum([0, *((units[:-1] + 1) * units[1:])])
-    layout = kernel.Layout(units, starts, _ACTIVATIONS[first.activation], output)
+    layout = kernel.Layout(
+        units, starts, _ACTIVATIONS[first.activation], output, 0, _sparse(units, 0)
+    )
     random = np.random.RandomState(seed_of(first))
     initial = _initial_weights(layout, random)
     trainings = [_Training(model, initial) for model in models]
@@ -129,6 +132,19 @@ def _initial_weights(layout: kernel.Layout, random: np.random.RandomState) -> np
     return np.concatenate(layers)
 
 
+def _sparse(units: np.ndarray, batch: int) -> np.ndarray:
+    """For each layer's forward, gradient and backward product, whether to skip zeros."""
+    shapes = [
+        (
+            (batch, fan_in, fan_out, False, False),
+            (fan_in, batch, fan_out, True, False),
+            (batch, fan_out, fan_in, False, True),
+        )
+        for fan_in, fan_out in pairwise(units.tolist())
+    ]
+    return np.array([[batch > 1 and is_exact(*shape) for shape in layer] for layer in shapes])
+
+
 def _buffers(layout: kernel.Layout, n_rows: int) -> np.ndarray:
     return np.empty((len(layout.units) - 1, n_rows * layout.units[1:].max()))
 
@@ -154,6 +170,7 @@ def _train(
             raise ValueError("too few rows to stop early")
         held_buffers = _buffers(layout, len(held_X))
     batch = min(200 if first.batch_size == "auto" else int(first.batch_size), len(X))
+    layout = layout._replace(batch=batch, sparse=_sparse(layout.units, batch))
     gradient = np.empty(layout.starts[-1])
     scratch = kernel.Scratch(_buffers(layout, batch), _buffers(layout, batch), gradient)
     for epoch in count():

@@ -1,26 +1,29 @@
 """One epoch of Adam on a multi-layer perceptron, with scikit-learn's order of operations.
 
-A network is one flat vector: each layer's weights, then its biases. Products go to BLAS, and the
-element-wise steps between them are fused. Nothing is reassociated, so the weights stay equal to
-scikit-learn's bit for bit wherever NumPy's and SciPy's BLAS agree.
+A network is one flat vector: each layer's weights, then its biases. Products go to BLAS or to
+`sparse_product`, and the element-wise steps between them are fused. Nothing is reassociated:
+training amplifies any change in rounding, so the weights must equal scikit-learn's bit for bit.
 """
 
 from collections import namedtuple
 
 import numpy as np
-from numba import njit
+from numba import njit, objmode
 
 from bakeoff.search.intrinsics import pointer
+from bakeoff.search.sparse_product import multiply
 
 RELU, LOGISTIC, IDENTITY, SOFTMAX = range(4)
+FORWARD, GRADIENT, BACKWARD = range(3)
 _EPSILON = np.finfo(np.float64).eps
 
-Layout = namedtuple("Layout", "units starts hidden output")
+# `sparse[layer, product]` says whether a full batch may take the product that skips zeros.
+Layout = namedtuple("Layout", "units starts hidden output batch sparse")
 Scratch = namedtuple("Scratch", "activations deltas gradient")
 Adam = namedtuple("Adam", "rate beta_1 beta_2 epsilon alpha")
 Array = np.ndarray
 
-_jit = njit(cache=True, nogil=True, error_model="numpy")
+_jit = njit(cache=True, error_model="numpy")
 
 
 @_jit
@@ -55,6 +58,13 @@ def _rows(buffers: Array, layout: Layout, layer: int, n_rows: int) -> Array:
     return buffers[layer, : n_rows * width].reshape(n_rows, width)
 
 
+@njit(cache=True)
+def _exponentiate(values: Array) -> None:
+    """On some processors NumPy has an exponential of its own, which rounds differently."""
+    with objmode():
+        np.exp(values, out=values)
+
+
 @_jit
 def _activate(out: Array, bias: Array, kind: int) -> None:
     n_rows, width = out.shape
@@ -70,11 +80,15 @@ def _activate(out: Array, bias: Array, kind: int) -> None:
             value = cells[i * width + j] + shift[j]
             cells[i * width + j] = 1.0 / (1.0 + np.exp(-value)) if kind == LOGISTIC else value
         if kind == SOFTMAX:
-            row = out[i]
-            largest = row.max()
+            largest = out[i].max()
             for j in range(width):
-                row[j] = np.exp(row[j] - largest)
-            row /= _pairwise_sum(row)
+                cells[i * width + j] -= largest
+    if kind == SOFTMAX:
+        _exponentiate(out)
+        for i in range(n_rows):
+            total = _pairwise_sum(out[i])
+            for j in range(width):
+                cells[i * width + j] /= total
 
 
 @_jit
@@ -87,6 +101,8 @@ def forward(layout: Layout, network: Array, X: Array, activations: Array) -> Arr
         out = _rows(activations, layout, layer, len(X))
         if len(bias) == 1:  # NumPy takes the matrix-vector routine here, which rounds differently
             np.dot(below, weights.reshape(-1), out.reshape(-1))
+        elif len(X) == layout.batch and layout.sparse[layer, FORWARD]:
+            multiply(below, np.bool_(False), weights, np.bool_(False), out)
         elif len(X) == 1:
             np.dot(below.reshape(-1), weights, out.reshape(-1))
         else:
@@ -128,7 +144,9 @@ def _backward(layout: Layout, network: Array, X: Array, scratch: Scratch) -> Non
             np.dot(below.T, delta.reshape(-1), gradient.reshape(-1))
             sums[0] = _pairwise_sum(delta.reshape(-1))
         else:
-            if fan_in == 1:
+            if n_rows == layout.batch and layout.sparse[layer, GRADIENT]:
+                multiply(below, np.bool_(True), delta, np.bool_(False), gradient)
+            elif fan_in == 1:
                 np.dot(below.reshape(-1), delta, gradient.reshape(-1))
             else:
                 np.dot(below.T, delta, gradient)
@@ -145,6 +163,8 @@ def _backward(layout: Layout, network: Array, X: Array, scratch: Scratch) -> Non
                 error = deltas[i]
                 for j in range(fan_in):
                     cells[i * fan_in + j] = error * column[j]
+        elif n_rows == layout.batch and layout.sparse[layer, BACKWARD]:
+            multiply(delta, np.bool_(False), weights, np.bool_(True), passed)
         elif fan_in == 1:
             np.dot(delta, weights.reshape(-1), passed.reshape(-1))
         elif n_rows == 1:

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+CORES ?= all
+BIN := $(VENV)/bin
+UV_PIN := uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 \
+	--no-header --no-annotate pyproject.toml
+
+.PHONY: demo paper install test lint bench pins
+
+demo paper: install
+	$(BIN)/bakeoff run $@ --cores $(CORES)
+
+install: $(VENV)/.installed
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+bench: install
+	$(BIN)/python -m benchmarks $(ARGS)
+
+pins: # needs uv
+	$(UV_PIN) --output-file envs/requirements.txt
+	$(UV_PIN) --group dev --constraint envs/requirements.txt \
+		| grep -vxFf envs/requirements.txt > envs/requirements-dev.txt
+
+$(VENV)/.installed: envs/requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Bakeoff needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.13")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(BIN)/python -m compileall -q src
+	touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed envs/requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt \
+		--requirement envs/requirements-dev.txt
+	touch $@

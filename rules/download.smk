@@ -1,0 +1,14 @@
+rule download:
+    """Fetch a data set from the first of its sources that delivers."""
+    output:
+        **session.plan.outputs("download"),
+    log:
+        **session.log("download"),
+    localrule: True
+    conda:
+        "../envs/bakeoff.yaml"
+    priority: session.priority("download")
+    params:
+        spec=session.spec("download"),
+    script:
+        "../scripts/download.py"

@@ -1,0 +1,22 @@
+rule evaluate:
+    """Refit the winner with its own library, and store its predictions."""
+    input:
+        unpack(session.inputs("evaluate")),
+    output:
+        **session.plan.outputs("evaluate"),
+    log:
+        **session.log("evaluate"),
+    group:
+        session.group("evaluate")
+    conda:
+        "../envs/bakeoff.yaml"
+    priority: session.priority("evaluate")
+    threads: session.threads("evaluate")
+    resources:
+        mem_mb=session.mem_mb("evaluate"),
+        runtime=session.runtime("evaluate"),
+        retries_left=session.retries_left(),
+    params:
+        spec=session.spec("evaluate"),
+    script:
+        "../scripts/evaluate.py"

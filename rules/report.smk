@@ -1,0 +1,24 @@
+rule report:
+    """Render the tables, figures, report.html and paper.pdf."""
+    input:
+        unpack(session.inputs("report")),
+    output:
+        html=report(f"{session.folder}/report.html", category="Write-up"),
+        pdf=report(f"{session.folder}/paper.pdf", category="Write-up"),
+        summary=f"{session.folder}/summary.txt",
+        tables=directory(f"{session.folder}/tables"),
+        figures=directory(f"{session.folder}/figures"),
+        stamp=session.plan.report.outputs["stamp"],
+    log:
+        **session.log("report"),
+    group:
+        "summary"
+    conda:
+        "../envs/bakeoff.yaml"
+    resources:
+        mem_mb=session.mem_mb("report"),
+        runtime=session.runtime("report"),
+    params:
+        spec=session.spec("report"),
+    script:
+        "../scripts/report.py"

@@ -1,0 +1,20 @@
+rule split:
+    """Choose the training, validation and test rows."""
+    input:
+        unpack(session.inputs("split")),
+    output:
+        **session.plan.outputs("split"),
+    log:
+        **session.log("split"),
+    group:
+        "data"
+    conda:
+        "../envs/bakeoff.yaml"
+    priority: session.priority("split")
+    resources:
+        mem_mb=session.mem_mb("split"),
+        runtime=session.runtime("split"),
+    params:
+        spec=session.spec("split"),
+    script:
+        "../scripts/split.py"

@@ -1,0 +1,22 @@
+rule tune:
+    """Score every candidate on the folds, and pick the winner."""
+    input:
+        unpack(session.inputs("tune")),
+    output:
+        **session.plan.outputs("tune"),
+    log:
+        **session.log("tune"),
+    group:
+        session.group("tune")
+    conda:
+        "../envs/bakeoff.yaml"
+    priority: session.priority("tune")
+    threads: session.threads("tune")
+    resources:
+        mem_mb=session.mem_mb("tune"),
+        runtime=session.runtime("tune"),
+        retries_left=session.retries_left(),
+    params:
+        spec=session.spec("tune"),
+    script:
+        "../scripts/tune.py"

@@ -1,0 +1,3 @@
+from bakeoff.workflow.launch import run_stage
+
+run_stage("prepare", snakemake)

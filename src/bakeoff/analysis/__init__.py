@@ -1,0 +1,1 @@
+"""Metrics, intervals, tests and ranks, all derived from stored predictions."""

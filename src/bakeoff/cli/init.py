@@ -1,0 +1,57 @@
+"""bakeoff init"""
+
+import os
+import re
+import tempfile
+from argparse import Namespace
+from pathlib import Path
+
+from bakeoff.cli.drafting import draft
+from bakeoff.data.reading import read_table
+from bakeoff.data.sources import download
+from bakeoff.errors import BakeoffError
+from bakeoff.files import write_text
+from bakeoff.study.loading import is_remote
+from bakeoff.study.schema import Dataset, Download
+
+
+def main(arguments: Namespace) -> None:
+    output, source = arguments.output, arguments.table
+    if output.exists() and not arguments.force:
+        raise BakeoffError(
+            f"{output} exists. Choose another name with -o, or replace it with --force."
+        )
+    if not is_remote(source) and not Path(source).is_file():
+        raise BakeoffError(f"There is no file {source}.")
+    if output.resolve() == Path(source).resolve():
+        raise BakeoffError("The study would overwrite the table. Choose another name with -o.")
+    if arguments.positive and arguments.above is not None:
+        raise BakeoffError("Give either --positive or --above, not both.")
+    given = {
+        k: v for k, v in vars(arguments).items() if k in Dataset.model_fields and v is not None
+    }
+    stem = Path(source.rpartition(":")[2]).name.partition(".")[0]
+    name = re.sub(r"\W+", "-", stem).strip("-").lower()[:40] or "table"
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            raw = Path(folder, "raw")
+            sources = Dataset(source=source, target="").model_dump()["source"]
+            origin = download(sources, Download().model_dump(), "a local file", raw)
+            frame = read_table(raw, origin["file_name"], [arguments.target], arguments.sheet)
+        stated = (
+            source
+            if is_remote(source)
+            else os.path.relpath(Path(source).resolve(), output.resolve().parent)
+        )
+        text, summary = draft(name, frame, {"source": stated, **given}, arguments.task)
+    except BakeoffError as error:
+        keys = [key for key in re.findall(r"`(\w+)", str(error)) if key in vars(arguments)]
+        options = ", ".join(
+            dict.fromkeys(
+                "--dayfirst or --no-dayfirst" if k == "dayfirst" else f"--{k}" for k in keys
+            )
+        )
+        raise BakeoffError(f"{error}\nWith init, use {options}." if keys else str(error)) from error
+    write_text(output, text)
+    print(*summary, sep="\n")
+    print(f"\nWrote {output}. Next: bakeoff run {output}")

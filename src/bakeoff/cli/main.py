@@ -1,0 +1,94 @@
+"""The arguments of each command. A command's module is imported only when it runs."""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from bakeoff import __version__
+from bakeoff.errors import BakeoffError
+from bakeoff.locations import built_in_studies
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="bakeoff", description="Compare models on tables.")
+    top.add_argument("--version", action="version", version=f"bakeoff {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    study = f"a study file, or one of: {', '.join(built_in_studies())}"
+
+    def command(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=summary, description=summary, epilog=epilog, allow_abbrev=False
+        )
+
+    init = command(
+        "init",
+        "Write a commented study for your table.",
+        "Options from --positive on set the data set's key of the same name.",
+    )
+    init.add_argument(
+        "table", help="a CSV, TSV, Excel, Parquet or ARFF file, a URL, or an id such as uci:697"
+    )
+    init.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
+    init.add_argument(
+        "-o", "--output", type=Path, default=Path("study.yaml"), help="default: study.yaml"
+    )
+    init.add_argument("--force", action="store_true", help="replace the study file if it exists")
+    init.add_argument(
+        "--task", choices=["classification", "regression"], help="default: from the target"
+    )
+    for key in ("positive", "unlabelled", "missing"):
+        init.add_argument(f"--{key}", nargs="+", action="extend", metavar="LABEL")
+    for key in ("drop", "keep", "categorical"):
+        init.add_argument(f"--{key}", nargs="+", action="extend", metavar="COLUMN")
+    for key in ("group", "time"):
+        init.add_argument(f"--{key}", metavar="COLUMN")
+    init.add_argument("--above", type=float, metavar="VALUE")
+    _reading_options(init)
+
+    check = command("check", "Validate a study and its data, and audit it for leaks.")
+    check.add_argument("study", help=study)
+
+    run = command(
+        "run",
+        "Run a study, or whatever part of it an edit changed.",
+        "Other options go to Snakemake: -n says what would run and why, --cores N limits the cores, --profile slurm submits to a cluster, and --verbose shows Snakemake's own output.",
+    )
+    run.add_argument("study", help=study)
+
+    predict = command("predict", "Score new rows with a study's best model.")
+    predict.add_argument("study", help=study)
+    predict.add_argument("table", type=Path, help="the new rows, with the same column names")
+    predict.add_argument("--dataset", metavar="NAME", help="needed if the study has several")
+    predict.add_argument("--model", metavar="NAME", help="default: the best on validation scores")
+    predict.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.csv")
+    _reading_options(predict)
+    return top
+
+
+def _reading_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--sheet", metavar="NAME")
+    command.add_argument("--decimal", choices=[".", ","], metavar="MARK")
+    command.add_argument("--dayfirst", action=argparse.BooleanOptionalAction)
+
+
+def main(argv: list[str] | None = None) -> None:
+    top, argv = parser(), sys.argv[1:] if argv is None else argv
+    arguments, options = top.parse_known_args(argv)
+    if options and arguments.command != "run":
+        top.error(f"unrecognized arguments: {' '.join(options)}")
+    if (
+        arguments.command == "run"
+        and argv[1] != arguments.study
+        and argv[1] not in ("-n", "--dry-run")
+    ):
+        top.error("name the study first: bakeoff run STUDY [options]")
+    arguments.options = options
+    try:
+        import_module(f"bakeoff.cli.{arguments.command}").main(arguments)
+    except BakeoffError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'Error'}: {error.strerror or error}.")
+    except KeyboardInterrupt:
+        sys.exit(130)

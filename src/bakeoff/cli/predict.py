@@ -1,0 +1,105 @@
+"""bakeoff predict"""
+
+from argparse import Namespace
+from collections import Counter
+from pathlib import Path
+
+import joblib
+
+from bakeoff.analysis.results import Results
+from bakeoff.analysis.standings import Standings
+from bakeoff.data.reading import read_table
+from bakeoff.errors import BakeoffError, listing, nearest
+from bakeoff.files import atomic, canonical, digest, read_json, slug
+from bakeoff.models.final import FinalModel
+from bakeoff.report import wording as w
+from bakeoff.spreadsheet import write_csv
+from bakeoff.stages.prepare import prepared
+from bakeoff.study.loading import find_study
+from bakeoff.workflow import fingerprints
+from bakeoff.workflow.plan import Plan
+from bakeoff.workflow.session import make_plan
+
+
+def main(arguments: Namespace) -> None:
+    path = find_study(arguments.study)
+    plan = make_plan([path])
+    sources = [Path(s["location"]) for d in plan.study["datasets"].values() for s in d["source"]]
+    if arguments.output.resolve() in {each.resolve() for each in (arguments.table, path, *sources)}:
+        raise BakeoffError(
+            f"{arguments.output} is an input, and would be overwritten. Choose another name."
+        )
+    if arguments.output.suffix.lower() != ".csv":
+        raise BakeoffError(
+            f"Predictions are written as CSV. Name the output {arguments.output.stem}.csv."
+        )
+    if not arguments.table.is_file():
+        raise BakeoffError(f"There is no file {arguments.table}.")
+    dataset = _choose("dataset", arguments.dataset, list(plan.study["datasets"]))
+    results = _current_results(plan, dataset, arguments.study)
+    name = arguments.model or Standings(results).best_on_validation(dataset)
+    if name is None:
+        raise BakeoffError(f"Every model failed on {dataset!r}. See {plan.folder}/report.html.")
+    model = _final_model(plan, results, dataset, _choose("model", name, list(plan.study["models"])))
+    frame = read_table(
+        arguments.table, arguments.table.name, [f.column for f in model.features], arguments.sheet
+    )
+    overrides = {
+        key: value
+        for key in ("decimal", "dayfirst")
+        if (value := getattr(arguments, key)) is not None
+    }
+    predictions, notes = model.predict(frame, plan.study["datasets"][dataset] | overrides)
+    write_csv(arguments.output, frame.join(predictions, lsuffix=" (input)"))
+    why = "" if arguments.model else ", the best on validation scores"
+    print(
+        *frame.attrs.get("notes", []),
+        *notes,
+        f"Scored {w.count(len(frame), 'row')} with {name}{why}: {arguments.output}",
+        sep="\n",
+    )
+
+
+def _choose(kind: str, given: str | None, names: list[str]) -> str:
+    if given is None and len(names) > 1:
+        raise BakeoffError(f"The study has {listing(names)}. Choose one with --{kind}.")
+    if given is not None and given not in names:
+        raise BakeoffError(f"--{kind}: the study has no {given!r}. {nearest(given, names)}")
+    return given or names[0]
+
+
+def _current_results(plan: Plan, dataset: str, study: str) -> Results:
+    results = Results(Path(plan.folder))
+    ran = {entry["tuning"] for entry in results.record["tuples"] if entry["dataset"] == dataset}
+    if ran != {step.spec["tuning"] for step in plan.of("tune") if step.names["dataset"] == dataset}:
+        raise BakeoffError(
+            f"The study, its data or its software changed since it last ran. First: bakeoff run {study}"
+        )
+    return results
+
+
+def _final_model(plan: Plan, results: Results, dataset: str, name: str) -> FinalModel:
+    """The hyperparameters are those that won most seeds at the headline partition."""
+    where = {"dataset": dataset, "model": name, "partition": results.headline}
+    entries = [entry for entry in results.finished if where.items() <= entry.items()]
+    if not entries:
+        raise BakeoffError(f"{name!r} failed on {dataset!r}. See {plan.folder}/report.html.")
+    winners = [read_json(results.folder / entry["result"])["winners"][0] for entry in entries]
+    choices = [{key: winner[key] for key in ("params", "calibration")} for winner in winners]
+    votes = Counter(map(canonical, choices))
+    choice = max(choices, key=lambda each: votes[canonical(each)])
+    spec = next(step.spec for step in plan.of("tune") if where.items() <= step.names.items())
+    key = digest(spec["tuning"], choice, fingerprints.code("bakeoff.models.final"))
+    path = Path(plan.folder, "models", slug(dataset), f"{slug(name)}-{key}.joblib")
+    if path.is_file():
+        return joblib.load(path)  # type: ignore[no-any-return]
+    step = plan.step("prepare", {"dataset": slug(dataset)})
+    settings = step.spec["settings"] | {"sample": None}
+    table = prepared(
+        Path(step.inputs["raw"]), Path(step.inputs["origin"]), settings, step.spec["task"]
+    )
+    model = FinalModel.fit(table, spec, choice, plan.study["folds"])
+    with atomic(path) as partial:
+        joblib.dump(model, partial)
+    print(f"Refitted {name} ({w.settings(choice['params'])}) on {len(table.y):,} rows: {path}")
+    return model

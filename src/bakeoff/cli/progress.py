@@ -1,0 +1,62 @@
+"""A progress bar, weighted by each job's estimated time and driven by the files that appear."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import IO
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+from bakeoff.workflow.session import Session
+
+_PLAIN_EVERY = 30
+
+
+@contextmanager
+def show_progress(terminal: IO[str]) -> Iterator[None]:
+    finished = threading.Event()
+    watcher = threading.Thread(target=_watch, args=(Console(file=terminal), finished), daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()
+
+
+def _watch(console: Console, finished: threading.Event) -> None:
+    while not ((session := Session.current) and session.started):
+        if finished.wait(0.05):
+            return
+    waiting = [(step, session.estimates.seconds(step)) for step in session.waiting]
+    n_jobs, total = len(waiting), sum(seconds for _, seconds in waiting)
+    started = printed = time.monotonic()
+    columns = (
+        TextColumn(session.plan.study["name"]),
+        BarColumn(),
+        TextColumn("{task.description}"),
+        TimeElapsedColumn(),
+    )
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        refresh_per_second=2,
+        redirect_stdout=False,
+        redirect_stderr=False,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task("starting", total=total)
+        while not finished.wait(0.5 + len(waiting) / 2000):
+            waiting = [(step, seconds) for step, seconds in waiting if not step.done]
+            done, now = total - sum(seconds for _, seconds in waiting), time.monotonic()
+            status = f"{n_jobs - len(waiting)} of {n_jobs} jobs"
+            if done > 0.03 * total:
+                status += f", about {timedelta(seconds=round((now - started) * (total - done) / done))} left"
+            bar.update(task, completed=done, description=status)
+            if not console.is_terminal and now - printed > _PLAIN_EVERY:
+                console.print(status, highlight=False)
+                printed = now

@@ -1,0 +1,1 @@
+"""From a source to a typed table, its splits and its leakage audit."""

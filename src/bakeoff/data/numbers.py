@@ -1,0 +1,74 @@
+"""Numbers as people write them: either decimal mark, grouped digits, currency and percent signs."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from bakeoff.errors import BakeoffError
+
+_CURRENCY = "[$€£¥₹]"
+_SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}'\N{RIGHT SINGLE QUOTATION MARK}"
+
+
+def _pattern(decimal: str, thousands: str) -> str:
+    mark = re.escape(decimal)
+    whole = rf"([1-9]\d{{0,2}}([{thousands}{_SPACES}]\d{{3}})+|\d+)"
+    return rf"[-+]?({whole}({mark}\d*)?|{mark}\d+)([eE][-+]?\d+)?"
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def _bare(cells: pd.Series) -> pd.Series:
+    bare = cells.str.replace("\N{MINUS SIGN}", "-").str.replace(
+        rf"[{_SPACES}]?({_CURRENCY}|%$) ?", "", regex=True
+    )
+    return bare.str.replace(r"^\((.+)\)$", r"-\1", regex=True)
+
+
+def _plain(cells: pd.Series) -> np.ndarray | None:
+    with suppress(pa.ArrowInvalid):
+        return np.array(pa.array(cells).cast(pa.float64()))
+    return None
+
+
+def readable(cells: pd.Series) -> dict[str, np.ndarray]:
+    """For each decimal mark, which cells are numbers under it."""
+    bare = _bare(cells)
+    return {mark: bare.str.fullmatch(pattern).to_numpy(bool) for mark, pattern in _PATTERNS.items()}
+
+
+def evident_mark(cells: pd.Series) -> str | None:
+    """The decimal mark, if these cells are mostly numbers and one mark reads more of them."""
+    dots, commas = (int(mask.sum()) for mask in readable(cells).values())
+    if dots == commas or max(dots, commas) < len(cells) / 2:
+        return None
+    return "." if dots > commas else ","
+
+
+def parse(cells: pd.Series, name: str, mark: str | None, delimiter: str | None) -> np.ndarray:
+    """NaN where a cell is no number. `mark` is what the study or the other columns say."""
+    if mark != "," and (mark or delimiter != ";") and (values := _plain(cells)) is not None:
+        return values
+    mark = evident_mark(cells) or mark
+    bare, masks = _bare(cells), readable(cells)
+    if mark is None:
+        marked = bare.str.contains("," if delimiter != ";" else "[.,]").to_numpy(bool) & masks["."]
+        # 1,234 beside 987 may be a thousand or a little over one.
+        if marked.any() and (delimiter != ";" or not marked.all() or bare.str.contains(",").any()):
+            raise BakeoffError(
+                f"In column {name!r}, {cells[marked].iloc[0]!r} can be read with either decimal "
+                'mark. Set `decimal: "."` or `decimal: ","`.'
+            )
+        mark = "."
+    digits = bare[masks[mark]].str.replace(
+        f"[{',' if mark == '.' else '.'}{_SPACES}]", "", regex=True
+    )
+    values = np.full(len(cells), np.nan)
+    values[masks[mark]] = digits.str.replace(",", ".").astype(float)
+    values[cells.str.endswith("%").to_numpy(bool)] /= 100
+    values[cells.str.fullmatch(r"[-+]?(inf|infinity|∞)", case=False).to_numpy(bool)] = np.inf
+    return values

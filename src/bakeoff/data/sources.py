@@ -1,0 +1,186 @@
+"""Fetches a data set's raw file from the first of its sources that delivers."""
+
+import http.client
+import os
+import shutil
+import socket
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+import requests
+import tenacity
+
+from bakeoff.data.reading import MAX_BYTES, read_table, refuse_oversize
+from bakeoff.errors import BakeoffError, listing, nearest
+from bakeoff.files import Json, atomic, sha256
+
+PMLB = "https://github.com/EpistasisLab/pmlb/raw/master/datasets"
+_SKLEARN_SETS = ("breast_cancer", "diabetes", "digits", "iris", "wine")
+# A fetcher writes the file and returns a name whose suffix tells its format.
+Fetcher = Callable[[str, Path, float], str]
+
+
+def download(sources: list[Json], patience: Json, by_hand: str, destination: Path) -> Json:
+    """Write the raw file, and return where it came from."""
+    problems = []
+    for source in sources:
+        try:
+            with atomic(destination) as partial:
+                file_name = _fetch(source, patience, partial)
+                return _verified(source, partial, file_name)
+        except (BakeoffError, OSError, http.client.HTTPException, zipfile.BadZipFile) as error:
+            problems.append(f"  {source['location']}: {_cause(error)}")
+    if any(_fetcher(source["location"])[0] not in (_local, _sklearn) for source in sources):
+        problems.append(
+            f"Check the network and run again, or save the table by hand, with its header, as "
+            f"{by_hand}. To try Bakeoff with no network, run `make demo` or `bakeoff run demo`."
+        )
+    raise BakeoffError("\n".join(["no source delivered it.", *problems]))
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, requests.ConnectionError) and not isinstance(
+        error, requests.exceptions.SSLError
+    ):
+        return "the server cannot be reached, or stopped answering"
+    if isinstance(error, http.client.IncompleteRead | requests.exceptions.ChunkedEncodingError):
+        return "the file was cut off"
+    return str(error)
+
+
+def _worth_retrying(error: BaseException) -> bool:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return error.response.status_code >= 500 or error.response.status_code == 429
+    return isinstance(error, OSError | http.client.HTTPException)
+
+
+def _fetch(source: Json, patience: Json, path: Path) -> str:
+    fetcher, address = _fetcher(source["location"])
+    retrying = tenacity.Retrying(
+        stop=tenacity.stop_after_attempt(patience["tries"]),
+        wait=tenacity.wait_exponential(multiplier=min(1, patience["timeout"] / 10)),
+        retry=tenacity.retry_if_exception(_worth_retrying),
+        reraise=True,
+    )
+    previous = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(patience["timeout"])  # the UCI and OpenML clients set none
+    try:
+        file_name = retrying(fetcher, address, path, patience["timeout"])
+    finally:
+        socket.setdefaulttimeout(previous)
+    if source["member"] or source["columns"]:
+        return _assemble(path, source["member"], source["columns"]) or file_name
+    return file_name
+
+
+def _assemble(path: Path, members: list[str], columns: list[str]) -> str | None:
+    """Replace the file by a header line, if any, and its members, if any."""
+    with tempfile.TemporaryFile(dir=path.parent) as joined:
+        if columns:
+            joined.write(",".join(f'"{column}"' for column in columns).encode() + b"\n")
+        if members:
+            with zipfile.ZipFile(path) as archive:
+                entries = {PurePosixPath(info.filename).name: info for info in archive.infolist()}
+                for at, member in enumerate(PurePosixPath(name).name for name in members):
+                    if member not in entries:
+                        raise BakeoffError(f"the zip has no {member!r}, only {listing(entries)}")
+                    refuse_oversize(joined.tell() + entries[member].file_size)
+                    joined.write(b"\n" * (at > 0) + archive.read(entries[member]))
+        else:
+            joined.write(path.read_bytes())
+        joined.seek(0)
+        with path.open("wb") as file:
+            shutil.copyfileobj(joined, file)
+    return members[0] if members else None
+
+
+def _verified(source: Json, path: Path, file_name: str) -> Json:
+    found = sha256(path)
+    if source["sha256"] and found not in source["sha256"]:
+        raise BakeoffError(f"the file has changed: its SHA-256 is {found}, not the pinned one")
+    with path.open("rb") as file:
+        if file.read(200).lstrip().lower().startswith((b"<!doctype html", b"<html")):
+            raise BakeoffError("this is a web page, not a table; use the address of the raw file")
+    if source["shape"] and (shape := list(read_table(path, file_name).shape)) != source["shape"]:
+        raise BakeoffError(f"the table has changed: its shape is {shape}, not {source['shape']}")
+    return {"location": source["location"], "file_name": file_name, "sha256": found}
+
+
+def _local(address: str, path: Path, timeout: float) -> str:
+    try:
+        refuse_oversize(os.path.getsize(address))
+        shutil.copyfile(address, path)
+    except OSError as error:
+        raise BakeoffError(f"{error.strerror}. Paths are relative to the study file.") from error
+    return Path(address).name
+
+
+def _url(address: str, path: Path, timeout: float) -> str:
+    with requests.get(address, stream=True, timeout=timeout) as reply, path.open("wb") as file:
+        reply.raise_for_status()
+        refuse_oversize(int(reply.headers.get("Content-Length", 0)))
+        for chunk in reply.iter_content(min(MAX_BYTES, 1 << 20)):
+            file.write(chunk)
+            refuse_oversize(file.tell())
+    return PurePosixPath(unquote(urlsplit(address).path)).name
+
+
+def _uci(address: str, path: Path, timeout: float) -> str:
+    from ucimlrepo import fetch
+
+    if not address.isdigit():
+        raise BakeoffError("a UCI id is a number, as in uci:697")
+    fetch.API_BASE_URL = os.environ.get("BAKEOFF_UCI_API", fetch.API_BASE_URL)
+    try:
+        frame = fetch.fetch_ucirepo(id=int(address)).data.original
+    except fetch.DatasetNotFoundError as error:
+        # The client raises this for a failed transfer too, which is worth another try.
+        if isinstance(error.__context__, OSError):
+            raise ConnectionError(str(error.__context__)) from error
+        raise BakeoffError(str(error).partition(" Please select")[0]) from error
+    except (ValueError, KeyError) as error:
+        raise ConnectionError(f"the reply cannot be read ({error})") from error
+    frame.to_csv(path, index=False, compression=None)
+    return "data.csv"
+
+
+def _pmlb(address: str, path: Path, timeout: float) -> str:
+    return _url(
+        f"{os.environ.get('BAKEOFF_PMLB_URL', PMLB)}/{address}/{address}.tsv.gz", path, timeout
+    )
+
+
+def _openml(address: str, path: Path, timeout: float) -> str:
+    from sklearn.datasets import fetch_openml
+
+    if not address.isdigit():
+        raise BakeoffError("an OpenML id is a number, as in openml:31")
+    try:
+        bunch = fetch_openml(data_id=int(address), as_frame=True, cache=False, n_retries=1)
+    except ValueError as error:
+        raise BakeoffError(str(error)) from error
+    bunch.frame.to_parquet(path, index=False)
+    return "data.parquet"
+
+
+def _sklearn(address: str, path: Path, timeout: float) -> str:
+    from sklearn import datasets
+
+    if address not in _SKLEARN_SETS:
+        raise BakeoffError(f"scikit-learn ships no such table. {nearest(address, _SKLEARN_SETS)}")
+    bunch = getattr(datasets, f"load_{address}")(as_frame=True)
+    bunch.frame.to_parquet(path, index=False)
+    return "data.parquet"
+
+
+_SCHEMES: dict[str, Fetcher] = {"uci": _uci, "pmlb": _pmlb, "openml": _openml, "sklearn": _sklearn}
+
+
+def _fetcher(location: str) -> tuple[Fetcher, str]:
+    scheme, _, rest = location.partition(":")
+    if scheme.lower() in _SCHEMES:
+        return _SCHEMES[scheme.lower()], rest.strip()
+    return (_url if scheme.lower() in ("http", "https") else _local), location

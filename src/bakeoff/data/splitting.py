@@ -1,0 +1,204 @@
+"""Which rows train, validate and test."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from sklearn import model_selection
+
+from bakeoff.data.table import Table
+from bakeoff.errors import BakeoffError
+from bakeoff.files import atomic
+
+MAX_LEAVE_ONE_OUT = 2000
+Pair = tuple[np.ndarray, np.ndarray]
+_FITS, _VALIDATES = 1, 2
+_REMEDIES = (
+    "Use fewer `folds` or a larger partition, join it with others through `positive`, list it "
+    "under `unlabelled`, or add rows of it."
+)
+
+
+@dataclass
+class Split:
+    """Training and test rows, with tuning folds as positions in `train`.
+
+    A partition is a list of splits. The first gives the reported winner and its training and
+    validation scores. Under `cv5` and `loo` it has every row, and the others give the test scores.
+    """
+
+    train: np.ndarray
+    test: np.ndarray
+    folds: list[Pair]
+
+
+@dataclass
+class Splitter:
+    table: Table
+    seed: int
+
+    def splits(self, partition: float | str, n_folds: int, validation: float | None) -> list[Split]:
+        rows = np.arange(len(self.table.y))
+        where = f"partition {partition}"
+        self._require_rows(rows, 2, where)
+        pairs = [(rows, rows[:0])]
+        if not isinstance(partition, str):
+            pairs = [self.holdout(rows, partition)]
+        elif partition == "loo":
+            pairs += self._leave_one_out(rows)
+        elif partition != "all":
+            pairs += self.folds(rows, int(partition.removeprefix("cv")))
+        splits = []
+        for train, test in pairs:
+            self._require_rows(train, 2 if validation else n_folds, where)
+            folds = (
+                [self.holdout(train, 1 - validation)] if validation else self.folds(train, n_folds)
+            )
+            if self.table.classes and any(len(set(self.table.y[train[f]])) < 2 for f, _ in folds):
+                raise BakeoffError(
+                    f"At {where}, a fold would train on one class alone, because `group` or `time` "
+                    "keeps the others out. Use fewer `folds` or a larger partition."
+                )
+            splits.append(Split(train, test, folds))
+        return splits
+
+    def holdout(self, rows: np.ndarray, size: float) -> Pair:
+        """Positions in `rows`, on either side of one cut."""
+        positions, share = np.arange(len(rows)), size if size < 1 else size / len(rows)
+        n_classes = max(1, len(self.table.classes))
+        if not n_classes <= int(share * len(rows)) <= len(rows) - n_classes:
+            raise BakeoffError(
+                f"A training size of {size:g} leaves too few of the {len(rows):,} rows on one side. "
+                "Choose another partition."
+            )
+        if len(self.table.times):
+            return self._by_time(rows, [share, 1])[0]
+        if len(self.table.groups):
+            chosen = self._group_places(rows) < share
+            return self._checked(positions[chosen], positions[~chosen])
+        strata = self.table.y[rows] if self.table.classes else None
+        train, test = model_selection.train_test_split(
+            positions, train_size=size, stratify=strata, random_state=self.seed
+        )
+        return train, test
+
+    def folds(self, rows: np.ndarray, n_folds: int) -> list[Pair]:
+        """Positions in `rows`, to fit on and to hold out, for each fold."""
+        if len(self.table.times):
+            return self._by_time(rows, np.arange(1, n_folds + 2) / (n_folds + 1))
+        groups = self.table.groups[rows] if len(self.table.groups) else None
+        units = len(rows) if groups is None else len(np.unique(groups))
+        if units < n_folds:
+            raise BakeoffError(
+                f"{units} {'rows' if groups is None else 'groups'} cannot fill {n_folds} folds. "
+                "Use fewer `folds`, a larger partition, or a finer `group`."
+            )
+        if groups is not None and units > 200 * n_folds:
+            # scikit-learn's search for balance is slow, and needless, with this many groups.
+            fold = (self._group_places(rows) * n_folds).astype(int)
+            return [
+                self._checked(np.flatnonzero(fold != at), np.flatnonzero(fold == at))
+                for at in range(n_folds)
+            ]
+        kind = (
+            f"{'Stratified' if self.table.classes else ''}{'' if groups is None else 'Group'}KFold"
+        )
+        splitter = getattr(model_selection, kind)(n_folds, shuffle=True, random_state=self.seed)
+        if self.table.classes and np.bincount(self.table.y[rows]).max() < n_folds:
+            self._require_rows(rows, n_folds, f"{n_folds} folds")
+        with warnings.catch_warnings(action="ignore"):
+            return [
+                self._checked(*pair) for pair in splitter.split(rows, self.table.y[rows], groups)
+            ]
+
+    def _leave_one_out(self, rows: np.ndarray) -> Iterator[Pair]:
+        if len(self.table.times):
+            raise BakeoffError("Partition loo would train on later rows. With `time`, use cv5.")
+        if len(rows) > MAX_LEAVE_ONE_OUT:
+            raise BakeoffError(
+                f"Partition loo takes at most {MAX_LEAVE_ONE_OUT:,} rows, and there are "
+                f"{len(rows):,}. Use cv10, or `sample`."
+            )
+        groups = self.table.groups if len(self.table.groups) else rows
+        return model_selection.LeaveOneGroupOut().split(rows, groups=groups)  # type: ignore[no-any-return]
+
+    def _group_places(self, rows: np.ndarray) -> np.ndarray:
+        """Lay each class's groups end to end on (0, 1), shuffled; give each row its group's middle."""
+        _, group, sizes = np.unique(
+            self.table.groups[rows], return_inverse=True, return_counts=True
+        )
+        strata = np.zeros(len(sizes), int)
+        if self.table.classes:  # a mixed group counts as its rarest class
+            rarity = np.argsort(np.argsort(-np.bincount(self.table.y[rows])))
+            np.maximum.at(strata, group, rarity[self.table.y[rows]])
+        order = np.random.default_rng(self.seed).permutation(len(sizes))
+        places = np.empty(len(sizes))
+        for stratum in np.unique(strata):
+            members = order[strata[order] == stratum]
+            places[members] = (np.cumsum(sizes[members]) - sizes[members] / 2) / sizes[
+                members
+            ].sum()
+        return np.asarray(places[group])
+
+    def _by_time(self, rows: np.ndarray, shares: np.ndarray | list[float]) -> list[Pair]:
+        """Hold out each span between two shares of the rows, and fit on all that is earlier."""
+        times = self.table.times[rows]
+        ordered = np.append(np.sort(times), np.inf)
+        pairs = []
+        for start, end in pairwise(ordered[np.round(np.multiply(shares, len(rows))).astype(int)]):
+            earlier, later = times < start, (start <= times) & (times < end)
+            if len(self.table.groups):
+                groups = self.table.groups[rows]
+                earlier &= ~np.isin(groups, groups[later])
+            pairs.append(self._checked(np.flatnonzero(earlier), np.flatnonzero(later)))
+        return pairs
+
+    def _checked(self, train: np.ndarray, test: np.ndarray) -> Pair:
+        if not (len(train) and len(test)):
+            raise BakeoffError(
+                "There are too few groups or distinct times to put rows on both sides of every "
+                "split. Use fewer `folds`, another partition, or a finer `group` or `time`."
+            )
+        return train, test
+
+    def _require_rows(self, rows: np.ndarray, needed: int, where: str) -> None:
+        if not self.table.classes:
+            return
+        counts = np.bincount(self.table.y[rows], minlength=len(self.table.classes))
+        if counts[rarest := int(counts.argmin())] < needed:
+            total = int((self.table.y == rarest).sum())
+            kept = f", of which {counts[rarest]} would train" if counts[rarest] < total else ""
+            raise BakeoffError(
+                f"Class {self.table.classes[rarest]!r} has {total} row{'s' * (total != 1)}{kept}, "
+                f"but {where} needs at least {needed}. {_REMEDIES}"
+            )
+
+
+def save_splits(path: Path, splits: list[Split]) -> None:
+    arrays = {}
+    for at, split in enumerate(splits):
+        arrays |= {f"{at}.train": split.train, f"{at}.test": split.test}
+        roles = np.zeros((len(split.folds), len(split.train)), np.int8)
+        for role, (fits, validates) in zip(roles, split.folds, strict=True):
+            role[fits], role[validates] = _FITS, _VALIDATES
+        arrays[f"{at}.roles"] = roles
+    with atomic(path) as partial:
+        np.savez_compressed(partial, allow_pickle=False, **arrays)
+
+
+def load_splits(path: Path) -> list[Split]:
+    with np.load(path) as stored:
+        return [
+            Split(
+                stored[f"{at}.train"],
+                stored[f"{at}.test"],
+                [
+                    (np.flatnonzero(r == _FITS), np.flatnonzero(r == _VALIDATES))
+                    for r in stored[f"{at}.roles"]
+                ],
+            )
+            for at in range(len(stored.files) // 3)
+        ]

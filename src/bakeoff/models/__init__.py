@@ -1,0 +1,1 @@
+"""The catalogue of learners, and the pipelines built from it."""

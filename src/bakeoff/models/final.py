@@ -1,0 +1,72 @@
+"""A study's chosen model, refitted on all labelled rows and saved with its preprocessing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from bakeoff.data.columns import UNSEEN_CODE, Columns
+from bakeoff.data.spelling import find_column
+from bakeoff.data.splitting import Splitter
+from bakeoff.data.table import Feature, Table
+from bakeoff.errors import BakeoffError, listing
+from bakeoff.files import Json
+from bakeoff.models.adjusting import Adjustment
+from bakeoff.models.building import build, preprocessing
+from bakeoff.search.predictions import METHODS, respond
+from bakeoff.search.tuning import Trial, describe_error
+
+
+@dataclass
+class FinalModel:
+    pipeline: Pipeline
+    adjustment: Adjustment
+    features: list[Feature]
+    classes: list[str]
+    conventions: Json
+
+    @classmethod
+    def fit(cls, table: Table, spec: Json, winner: Json, n_folds: int) -> "FinalModel":
+        trial, model = Trial(table, spec | {"scaling": "fold"}), spec["model"]
+        adjustment = trial.adjustment(winner["calibration"])
+        if trial.is_adjusted():
+            folds = Splitter(table, spec["seed"]).folds(np.arange(len(table.y)), n_folds)
+            (outcome,) = trial.cross_fit([winner["params"]], table.X, table.y, folds)
+            if outcome.error:
+                raise BakeoffError(f"The model fails on all rows: {describe_error(outcome.error)}")
+            adjustment.fit(
+                outcome.predictions[0], np.concatenate([table.y[held] for _, held in folds])
+            )
+        steps = preprocessing(table, model["scale"], expect_gaps=True)
+        pipeline = build(model, winner["params"], table, spec["seed"], steps).fit(table.X, table.y)
+        return cls(
+            pipeline, adjustment, table.features, table.classes, table.summary["conventions"]
+        )
+
+    def predict(self, frame: pd.DataFrame, settings: Json) -> tuple[pd.DataFrame, list[str]]:
+        """Labels and probabilities for a frame of cells, and notes on categories never seen."""
+        available = dict.fromkeys(frame.columns)
+        names = {
+            feature.column: find_column(feature.column, available) for feature in self.features
+        }
+        if missing := [name for name, found in names.items() if found is None]:
+            raise BakeoffError(
+                f"The new table lacks {listing(missing)}, which the model needs. It has {listing(available)}."
+            )
+        columns = Columns(frame, settings, self.conventions)
+        X = np.column_stack(
+            [columns.encode(names[f.column] or "", f) for f in self.features]
+        ).astype(float)
+        responses = self.adjustment.apply(respond(self.pipeline, X, METHODS)).responses
+        guesses = responses["predict"]
+        result = {"predicted": np.array(self.classes, object)[guesses] if self.classes else guesses}
+        if "predict_proba" in responses:
+            chances = zip(self.classes, responses["predict_proba"].T, strict=True)
+            result |= {f"probability {label}": column for label, column in chances}
+        notes = [
+            f"Column {feature.column!r} has a category that training never saw in {count:,} of {len(X):,} rows."
+            for feature, column in zip(self.features, X.T, strict=True)
+            if feature.levels and (count := int((column == UNSEEN_CODE).sum()))
+        ]
+        return pd.DataFrame(result, frame.index), notes

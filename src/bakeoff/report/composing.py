@@ -1,0 +1,55 @@
+"""The order of the write-up. A new section or figure is one function, named here."""
+
+from pathlib import Path
+
+from bakeoff.report import verdict
+from bakeoff.report import wording as w
+from bakeoff.report.document import Document
+from bakeoff.report.sections import behaviour, comparisons, replication, scores, setup, threats
+from bakeoff.report.subject import Subject
+
+_RESULTS = (
+    scores.overview,
+    scores.training_size,
+    scores.hyperparameters,
+    comparisons.within_datasets,
+    comparisons.across_datasets,
+    comparisons.across_metrics,
+    replication.beside_the_publication,
+    behaviour.errors,
+    comparisons.calibrations,
+    behaviour.unlabelled,
+    behaviour.reliance,
+    comparisons.cost,
+)
+
+
+def compose(s: Subject, folder: Path) -> Document:
+    where = (
+        s.dataset_title[s.datasets[0]] if len(s.datasets) == 1 else f"{len(s.datasets)} data sets"
+    )
+    title = s.study["title"] or f"{w.count(len(s.models), 'model')} on {where}"
+    doc = Document(folder, title, s.study["authors"], verdict.findings(s))
+    header, rows = verdict.leaderboard(s)
+    caption = f"The headline result ({w.partition(s.partition)})."
+    caption += (
+        " An open leak shows a quick model's score as split, and with the leak closed."
+        * any("→" in row[-1] for row in rows)
+    )
+    doc.table(
+        "summary", caption, header, rows, left=(0, 3) if len(s.datasets) == 1 else (0, 1, 4, 6, 7)
+    )
+    doc.paragraph(s.study["description"] or "")
+    setup.data(doc, s)
+    setup.methods(doc, s)
+    if s.scored:
+        doc.heading("Results")
+        if len(s.detailed) < len(s.scored):
+            doc.paragraph(
+                f"Scores, tests and ranks cover every data set. The diagnostic figures cover the first {len(s.detailed)}."
+            )
+        for section in _RESULTS:
+            section(doc, s)
+    threats.threats(doc, s)
+    setup.references(doc, s)
+    return doc

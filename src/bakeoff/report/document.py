@@ -1,0 +1,94 @@
+"""The write-up as plain data. Every string in it is text; only the renderers know any markup."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from bakeoff.files import Json, slug
+
+Row = Sequence[str]
+
+
+@dataclass
+class Document:
+    folder: Path
+    title: str
+    authors: list[str]
+    abstract: list[Json] = field(default_factory=list)
+    blocks: list[Json] = field(default_factory=list)
+    _counts: Counter[str] = field(default_factory=Counter)
+
+    def _next(self, series: str) -> int:
+        self._counts[series] += 1
+        return self._counts[series]
+
+    def heading(self, text: str, level: int = 1) -> None:
+        anchor = f"section-{self._next('heading')}"
+        self.blocks.append({"kind": "heading", "text": text, "level": level, "anchor": anchor})
+
+    def paragraph(self, *sentences: str) -> None:
+        if text := " ".join(filter(None, sentences)):
+            self.blocks.append({"kind": "paragraph", "text": text})
+
+    def items(self, items: Iterable[str]) -> None:
+        if listed := list(items):
+            self.blocks.append({"kind": "list", "entries": listed})
+
+    def table(
+        self,
+        name: str,
+        caption: str,
+        header: Row,
+        rows: Sequence[Row],
+        *,
+        left: int | Collection[int] = 1,
+        bold: Collection[tuple[int, int]] = (),
+        main: bool = False,
+    ) -> None:
+        """`left` gives the text columns: how many lead, or which. Supporting tables are S1, S2..."""
+        if not rows:
+            return
+        series = "" if main else "S"
+        number = f"{series}{self._next(f'table{series}')}"
+        text_columns = range(left) if isinstance(left, int) else left
+        self.blocks.append(
+            {
+                "kind": "table",
+                "name": f"table{number}-{slug(name)}",
+                "label": f"Table {number}",
+                "caption": caption,
+                "header": list(header),
+                "left": [at in text_columns for at in range(len(header))],
+                "rows": [
+                    [{"text": text, "bold": (r, c) in bold} for c, text in enumerate(row)]
+                    for r, row in enumerate(rows)
+                ],
+            }
+        )
+
+    def figures(self, name: str, caption: str, figures: Iterable[Figure]) -> None:
+        """Save each as PNG and PDF. Any after the first continue it."""
+        for at, figure in enumerate(figures):
+            if not at:
+                number = self._next("figure")
+            stem = f"{name}-{at + 1}" if at else name
+            figure.savefig(
+                self.folder / "figures" / f"{stem}.png", dpi=150, pil_kwargs={"compress_level": 3}
+            )
+            figure.set_layout_engine(None)  # it is laid out already
+            figure.savefig(self.folder / "figures" / f"{stem}.pdf", metadata={"CreationDate": None})
+            self.blocks.append(
+                {
+                    "kind": "figure",
+                    "name": stem,
+                    "label": f"Figure {number}",
+                    "caption": "Continued." if at else caption,
+                    "inches": figure.get_figwidth(),
+                }
+            )
+
+    def content(self) -> Json:
+        return {key: getattr(self, key) for key in ("title", "authors", "abstract", "blocks")}

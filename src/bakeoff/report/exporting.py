@@ -1,0 +1,86 @@
+"""Each table as CSV, Markdown and booktabs LaTeX."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from bakeoff.files import Json, write_text
+from bakeoff.spreadsheet import write_csv
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*"}  # they would be options of \\
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "→": r"$\rightarrow$",
+        "²": r"$^2$",
+        "\N{MINUS SIGN}": "$-$",
+        "\N{EN DASH}": "--",
+        "\n": " ",
+    }
+)
+_LONG_CELL = 40
+
+
+def latex(table: Json) -> str:
+    def cell(entry: Json) -> str:
+        text = entry["text"].translate(_LATEX)
+        return rf"\textbf{{{text}}}" if entry["bold"] else str(text)
+
+    long = [
+        any(len(entry["text"]) > _LONG_CELL for entry in column)
+        for column in zip(*table["rows"], strict=True)
+    ]
+    paragraph = rf"p{{{0.55 / max(1, sum(long)):.2f}\linewidth}}"
+    columns = "".join(
+        paragraph if wraps else "l" if left else "r"
+        for wraps, left in zip(long, table["left"], strict=True)
+    )
+    lines = [
+        r"% Needs \usepackage{booktabs}",
+        r"\begin{table}[htbp]",
+        r"\centering\small",
+        rf"\caption{{{table['caption'].translate(_LATEX)}}}",
+        rf"\label{{tab:{table['name'].partition('-')[2]}}}",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        " & ".join(name.translate(_LATEX) for name in table["header"]) + r" \\",
+        r"\midrule",
+        *(" & ".join(map(cell, row)) + r" \\" for row in table["rows"]),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def markdown(table: Json) -> str:
+    def escape(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|&#~$!]", r"\\\g<0>", " ".join(text.split()))
+
+    rows = [
+        list(map(escape, table["header"])),
+        [":--" if left else "--:" for left in table["left"]],
+        *(
+            [f"**{escape(c['text'])}**" if c["bold"] else escape(c["text"]) for c in row]
+            for row in table["rows"]
+        ),
+    ]
+    return f"{table['label']}. {escape(table['caption'])}\n\n" + "".join(
+        f"| {' | '.join(row)} |\n" for row in rows
+    )
+
+
+def export(table: Json, folder: Path) -> None:
+    # A spreadsheet reads only the hyphen as a minus sign.
+    cells = [[cell["text"].replace("\N{MINUS SIGN}", "-") for cell in row] for row in table["rows"]]
+    write_csv(folder / f"{table['name']}.csv", pd.DataFrame(cells, columns=table["header"]))
+    write_text(folder / f"{table['name']}.md", markdown(table))
+    write_text(folder / f"{table['name']}.tex", latex(table))

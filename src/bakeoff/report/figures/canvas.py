@@ -1,0 +1,132 @@
+"""The look that all figures share."""
+
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from math import ceil
+from typing import Any, TypeVar
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from bakeoff.report.subject import Subject
+from bakeoff.study.metric_names import describe
+
+T = TypeVar("T")
+WIDTH = 6.6
+_PAGE_HEIGHT = 7.6
+GREY = "#666666"
+STYLE = {
+    "font.size": 7.5,
+    "axes.titlesize": 8,
+    "axes.titleweight": "bold",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # a name with dollar signs is text
+}
+# Okabe and Ito's palette, then Tol's; markers tell models apart where colours run out.
+_COLOURS = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#D55E00",
+    "#56B4E9",
+    "#000000",
+    "#882255",
+    "#999933",
+    "#332288",
+)
+_MARKERS = "osD^vPX*<>h"
+
+
+def look(s: Subject, model: str) -> dict[str, Any]:
+    at = s.models.index(model)
+    return {"color": _COLOURS[at % len(_COLOURS)], "marker": _MARKERS[at % len(_MARKERS)]}
+
+
+def shorten(text: str, width: int = 26) -> str:
+    """Cut from the middle, since long names tend to differ at their ends."""
+    return text if len(text) <= width else f"{text[: width // 2]}…{text[-((width - 1) // 2) :]}"
+
+
+def wrap(text: str, width: int, lines: int = 2) -> str:
+    return textwrap.fill(shorten(text, width * lines - 4), width)
+
+
+def scale(metric: str) -> int:
+    return 100 if describe(metric).percent else 1
+
+
+def model_legend(s: Subject) -> list[Line2D]:
+    return [Line2D([], [], label=shorten(s.model_title[m], 30), **look(s, m)) for m in s.models]
+
+
+def label_models(s: Subject, axes: Axes) -> None:
+    """One row per model, named at the left edge of the figure."""
+    spec = axes.get_subplotspec()
+    named = spec is None or spec.is_first_col()
+    axes.set_yticks(range(len(s.models)), [shorten(s.model_title[m]) * named for m in s.models])
+    axes.set_ylim(len(s.models) - 0.5, -0.5)
+    axes.grid(axis="y", color="#e8e8e8")
+    axes.set_axisbelow(True)
+
+
+def shade(axes: Axes, values: np.ndarray, texts: Callable[[float], str], **limits: Any) -> None:
+    """A heat map, with each value written in if there is room."""
+    image = axes.imshow(np.ma.masked_invalid(values), aspect="auto", **{"cmap": "Blues", **limits})
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    for (row, column), value in np.ndenumerate(values if max(values.shape) <= 12 else []):
+        if not np.isnan(value):
+            colour = "white" if np.mean(image.to_rgba(np.array([value]))[0][:3]) < 0.5 else "black"
+            size = 6.5 if values.shape[1] <= 4 else 5.5
+            axes.text(
+                column,
+                row,
+                texts(value),
+                ha="center",
+                va="center",
+                size=size,
+                color=colour,
+                in_layout=False,
+            )
+
+
+def panels(
+    items: Sequence[T],
+    title: Callable[[T], str],
+    draw: Callable[[Axes, T], None],
+    *,
+    height: float = 2.0,
+    columns: int = 3,
+    legend: Sequence[Line2D] = (),
+) -> Iterator[Figure]:
+    """One panel per item, on as many page-sized figures as that takes."""
+    columns = max(1, min(columns, 2 if len(items) == 4 else len(items)))
+    legend_columns = 2 if columns == 1 else 3
+    legend_height = 0.17 * ceil(len(legend) / legend_columns)
+    height = max(height, 2.4) if columns == 1 and height >= 2 else height
+    per_page = columns * max(1, int((_PAGE_HEIGHT - legend_height) / height))
+    for start in range(0, len(items), per_page):
+        page = items[start : start + per_page]
+        rows = ceil(len(page) / columns)
+        figure = Figure(
+            (WIDTH if columns > 1 else 4.6, rows * height + legend_height), layout="constrained"
+        )
+        for at, item in enumerate(page, start=1):
+            axes = figure.add_subplot(rows, columns, at)
+            axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axes.set_title(wrap(title(item), {1: 40, 2: 28}.get(columns, 21), 3))
+            draw(axes, item)
+        if legend:
+            figure.legend(handles=legend, loc="outside lower center", ncols=legend_columns)
+        yield figure

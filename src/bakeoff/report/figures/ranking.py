@@ -1,0 +1,53 @@
+"""Figures that compare models across data sets."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bakeoff.analysis import ranks
+from bakeoff.report.figures.canvas import look, shade, shorten
+from bakeoff.report.subject import Subject
+
+
+def critical_difference(s: Subject) -> Iterator[Figure]:
+    names, n = list(s.mean_ranks.index), len(s.models)
+    cliques = s.rank_test.cliques() if s.rank_test else []
+    figure = Figure((5.6, 0.8 + 0.2 * n + 0.1 * len(cliques)), layout="constrained")
+    axes = figure.add_subplot()
+    top = -0.6 - 0.5 * len(cliques)
+    for at, (model, rank) in enumerate(s.mean_ranks.items()):
+        axes.plot([0.9, rank, rank], [at, at, top], color=look(s, model)["color"], linewidth=0.7)
+        axes.plot(rank, at, **look(s, model))
+    for at, clique in enumerate(cliques):
+        ends = s.mean_ranks[[clique[0], clique[-1]]] + [-0.02, 0.02]
+        axes.plot(ends, [top + 0.5 * (at + 1)] * 2, color="black", linewidth=3)
+    axes.set_yticks(
+        range(n), [f"{shorten(s.model_title[m], 34)}  {s.mean_ranks[m]:.2f}" for m in names]
+    )
+    axes.set(
+        xlim=(0.9, n + 0.1),
+        ylim=(n - 0.5, top),
+        xticks=range(1, n + 1),
+        xlabel="Mean rank (1 is best)",
+    )
+    axes.xaxis.set(ticks_position="top", label_position="top")
+    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines["top"].set_visible(True)
+    axes.tick_params(axis="y", length=0)
+    yield figure
+
+
+def win_matrix(s: Subject) -> Iterator[Figure]:
+    names = list(s.mean_ranks.index)
+    shares = ranks.win_shares(s.merit).loc[names, names].to_numpy() * 100
+    shares[np.diag_indices(len(names))] = np.nan
+    figure = Figure(
+        (min(6.6, 2.4 + 0.35 * len(names)), min(7, 1 + 0.26 * len(names))), layout="constrained"
+    )
+    axes = figure.add_subplot()
+    shade(axes, shares, "{:.0f}".format, cmap="PuOr", vmin=-15, vmax=115)
+    titles = [shorten(s.model_title[name]) for name in names]
+    axes.set_xticks(range(len(names)), titles, rotation=35, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(names)), titles)
+    yield figure

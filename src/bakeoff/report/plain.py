@@ -1,0 +1,38 @@
+"""The leaderboard and findings as plain text, for the terminal."""
+
+import textwrap
+
+import numpy as np
+from tabulate import tabulate
+
+from bakeoff.report import verdict
+from bakeoff.report import wording as w
+from bakeoff.report.subject import Subject
+
+
+def summary(s: Subject) -> str:
+    header, rows = verdict.leaderboard(s)
+    if len(s.datasets) > 1:  # models as rows are narrower, and show them all
+        means, shown = s.means(), s.scored[:5]
+        header = [
+            "Model",
+            "Mean rank",
+            *(textwrap.shorten(s.dataset_title[d], 24, placeholder="…") for d in shown),
+        ]
+        rows = [
+            [
+                s.model_title[m],
+                f"{rank:.2f}",
+                *("failed" if np.isnan(v) else w.number(v, s.metric) for v in means[m][shown]),
+            ]
+            for m, rank in s.mean_ranks.dropna().items()
+        ]
+        rows.append(["Baseline", "", *(w.number(v, s.metric) for v in s.baseline()[shown])])
+    heading = f"{w.capital(s.measure)}, {w.partition(s.partition)}"
+    findings = [
+        textwrap.fill(f"{f['lead']}: {f['text']}", 100, subsequent_indent="  ")
+        for f in verdict.findings(s)
+    ]
+    return "\n".join(
+        [heading, "", tabulate(rows, header, disable_numparse=True), "", *findings, ""]
+    )

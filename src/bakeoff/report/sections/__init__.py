@@ -1,0 +1,1 @@
+"""Each function adds one part of the write-up to a document."""

@@ -1,0 +1,126 @@
+"""What the models predict, where they err, and what they rely on."""
+
+import pandas as pd
+from sklearn.metrics import precision_recall_fscore_support
+
+from bakeoff.analysis.stored import pooled
+from bakeoff.files import slug
+from bakeoff.report import wording as w
+from bakeoff.report.document import Document
+from bakeoff.report.figures import columns, predictions
+from bakeoff.report.subject import Subject
+from bakeoff.spreadsheet import write_csv
+
+_MOST_CLASSES, _UNLABELLED_SHOWN = 30, 10
+
+
+def errors(doc: Document, s: Subject) -> None:
+    doc.heading("Predictions", 2)
+    doc.paragraph(
+        f"This section shows the {w.PART_NAMES[s.part]} predictions of seed {s.study['seeds'][0]} ({w.partition(s.partition)})."
+    )
+    if s.study["task"] == "regression":
+        doc.figures(
+            "predicted",
+            "Predicted against actual values for the best model, on at most 2,000 rows.",
+            predictions.predicted_against_actual(s),
+        )
+        doc.figures(
+            "residuals",
+            "Residuals of the best model. A curve or a funnel shows structure that it misses.",
+            predictions.residuals(s),
+        )
+        return
+    doc.figures(
+        "confusion",
+        "Confusion matrices of the best model, in rows of data.",
+        predictions.confusion(s),
+    )
+    rows = []
+    for dataset in s.detailed:
+        guesses, truth = pooled(s.blocks(dataset, s.order(dataset)[0]))
+        scores = precision_recall_fscore_support(
+            truth, guesses.responses["predict"], labels=guesses.classes_, zero_division=float("nan")
+        )
+        for label, *shares, support in list(zip(s.data[dataset]["classes"], *scores, strict=True))[
+            :_MOST_CLASSES
+        ]:
+            rows.append(
+                [
+                    s.dataset_title[dataset],
+                    label,
+                    *(w.number(share, "f1") for share in shares),
+                    f"{support:,.0f}",
+                ]
+            )
+    doc.table(
+        "classes",
+        "The best model's scores for each class.",
+        ["Data set", "Class", "Precision", "Recall", "F-score", "Rows"],
+        rows,
+        left=2,
+    )
+    doc.figures(
+        "held-out-probability",
+        "The probability that the best model gave each held-out row's actual class, for at most 2,000 rows.",
+        predictions.own_class_probability(s),
+    )
+    doc.figures("roc", "ROC curves. The dotted line is chance.", predictions.roc(s))
+    doc.figures(
+        "precision-recall",
+        "Precision against recall. The dotted line is the share of positives.",
+        predictions.precision_recall(s),
+    )
+    doc.figures(
+        "calibration",
+        "Reliability diagrams, for the positive class or, with more classes, the likeliest. The dotted line is perfect calibration.",
+        predictions.reliability(s),
+    )
+
+
+def unlabelled(doc: Document, s: Subject) -> None:
+    for dataset in s.scored:
+        if not s.data[dataset]["unlabelled"] or (model := s.best_on_validation(dataset)) is None:
+            continue
+        frame = s.results.predictions_of(
+            dataset=dataset, partition=s.partition, seed=s.study["seeds"][0], model=model
+        )
+        frame = frame[(frame.part == "unlabelled") & (frame.winner == 0)]
+        chances = [name for name in frame if name.startswith("probability ")]
+        path = f"tables/unlabelled-{slug(dataset)}.csv"
+        write_csv(doc.folder / path, frame[["row", "predicted", *chances]])
+        head = frame.head(_UNLABELLED_SHOWN)
+        cells = [head.row.astype(str), head.predicted.map(w.setting)]
+        cells += [head[chances].max(axis=1).map("{:.2f}".format)] if chances else []
+        caption = (
+            f"{s.dataset_title[dataset]}: {len(head)} of {w.count(len(frame), 'unlabelled row')}, scored by "
+            f"{s.model_title[model]}, the best on validation. All are in {path}."
+        )
+        header = ["Row in the file", "Predicted", "Highest probability"][: len(cells)]
+        doc.table(
+            f"unlabelled-{dataset}",
+            caption,
+            header,
+            pd.concat(cells, axis=1).to_numpy().tolist(),
+            left=2,
+        )
+
+
+def reliance(doc: Document, s: Subject) -> None:
+    if not any(
+        d["importance"] or d["coefficients"]
+        for details in s.headline_details.values()
+        for d in details
+    ):
+        return
+    doc.heading("What the models rely on", 2)
+    doc.figures(
+        "importance",
+        "Permutation importance for the best model: how much worse it scores on a sample of test rows when one column's values are taken from other rows. Correlated columns hide each other.",
+        columns.importance(s),
+    )
+    doc.figures(
+        "coefficients",
+        "The largest coefficients of the best linear model, per unit of its input (a standard deviation where columns are standardised), averaged over seeds. Categories are not shown.",
+        columns.coefficients(s),
+    )

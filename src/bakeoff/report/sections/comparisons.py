@@ -1,0 +1,230 @@
+"""Whether the differences are more than noise, within data sets and across them."""
+
+import pandas as pd
+
+from bakeoff.analysis import metrics, ranks
+from bakeoff.report import verdict
+from bakeoff.report import wording as w
+from bakeoff.report.document import Document
+from bakeoff.report.figures import ranking
+from bakeoff.report.figures import scores as score_figures
+from bakeoff.report.published import Publication
+from bakeoff.report.subject import Subject
+from bakeoff.study.metric_names import describe
+
+_MOST_ROWS = 45
+
+
+def within_datasets(doc: Document, s: Subject) -> None:
+    if not (pairs := [(dataset, pair) for dataset in s.scored for pair in s.pairs(dataset)]):
+        return
+    doc.heading("Differences on each data set", 2)
+    if untested := list(dict.fromkeys(dataset for dataset, pair in pairs if not pair.test)):
+        some = any(pair.test for _, pair in pairs)
+        doc.paragraph(
+            f"{'Some pairs were not' if some else 'No pair was'} tested: {verdict.untested_because(s, untested[0])}."
+        )
+        if not some:
+            return
+    shown = "every pair of models"
+    for narrower, depth in (
+        ("the best model against each other one", len(s.models)),
+        ("the best model against the runner-up", 2),
+    ):
+        if len(pairs) > _MOST_ROWS:
+            shown = narrower
+            pairs = [
+                (d, p)
+                for d, p in pairs
+                if p.first == s.order(d)[0] and p.second in s.order(d)[:depth]
+            ]
+    rows, bold = [], set()
+    for dataset, pair in pairs:
+        if pair.is_clear:
+            bold.add((len(rows), 4))
+        test = pair.test
+        evidence = (
+            [w.p_value(test.p), *(f"{p:.2f}" for p in (test.better, test.equal, test.worse))]
+            if test
+            else [w.ABSENT] * 4
+        )
+        lead = w.number(pair.margin, s.metric, like=s.merit.at[dataset, pair.first])
+        rows.append(
+            [
+                s.dataset_title[dataset],
+                s.model_title[pair.first],
+                s.model_title[pair.second],
+                lead,
+                *evidence,
+            ]
+        )
+    caption = (
+        f"Paired comparisons of {s.measure} for {shown}: the adjusted p-value, bold where clear, and the "
+        "probabilities that the first is better, practically equal or worse."
+    )
+    doc.table(
+        "pairs",
+        caption,
+        ["Data set", "First", "Second", "Lead", "p", "Better", "Equal", "Worse"],
+        rows,
+        left=3,
+        bold=bold,
+    )
+
+
+def across_datasets(doc: Document, s: Subject) -> None:
+    if len(s.scored) < 2 or len(s.models) < 2:
+        return
+    doc.heading("Ranks across data sets", 2)
+    test, places = s.rank_test, ranks.ranks(s.merit)
+    nemenyi = test and 0 < test.critical_difference < float("inf")
+    doc.paragraph(
+        verdict.rank_sentence(s),
+        f"Nemenyi's critical difference is {test.critical_difference:.2f}."
+        if test and nemenyi
+        else "",
+    )
+    continuous = pd.Series({name: s.data[name]["continuous"] for name in s.scored})
+    groups = {"All": places}
+    if continuous.nunique() == 2:
+        groups |= {"All-continuous": places[continuous], "Mixed-type": places[~continuous]}
+        firsts = [
+            w.join(s.model_title[m] for m in g.columns[g.mean() <= g.mean().min() + 1e-9])
+            for g in list(groups.values())[1:]
+        ]
+        doc.paragraph(
+            f"The best mean rank goes to {firsts[0]} on all-continuous tables, and to {firsts[1]} on mixed-type tables. This split is descriptive, not tested."
+        )
+    else:
+        doc.paragraph(
+            f"Every table is {'all-continuous' if continuous.all() else 'of mixed type'}, so the ranks cannot be split by type."
+        )
+    rows = [
+        [s.model_title[m], *(f"{group[m].mean():.2f}" for group in groups.values())]
+        for m in s.mean_ranks.index
+    ]
+    caption = f"Mean rank on {s.measure}, with the number of data sets. A table is all-continuous if each feature is a number with more than ten values."
+    doc.table(
+        "ranks",
+        caption,
+        ["Model", *(f"{name} ({len(group)})" for name, group in groups.items())],
+        rows,
+    )
+    doc.figures(
+        "ranks",
+        "Mean ranks." + " A black bar joins models that the test cannot tell apart." * bool(test),
+        ranking.critical_difference(s),
+    )
+    doc.figures(
+        "wins",
+        "The percentage of data sets on which the row's model beats the column's. A tie counts half.",
+        ranking.win_matrix(s),
+    )
+
+
+def across_metrics(doc: Document, s: Subject) -> None:
+    if not s.is_multi_metric or s.normalised.empty:
+        return
+    doc.heading("Scores across metrics", 2)
+    overall = s.normalised.mean().sort_values(ascending=False, kind="stable")
+    by_metric = s.normalised.groupby(level=0, sort=False).mean()
+    theirs = (
+        pd.Series(Publication(s).source.get("mean_normalised", {}), dtype=float)
+        .reindex(overall.index)
+        .dropna()
+    )
+    doc.paragraph(
+        f"Over {w.count(len(by_metric), 'metric')}, {s.model_title[overall.index[0]]} has the highest mean normalised score, "
+        f"{overall.iloc[0]:.3f}, followed by {s.model_title[overall.index[1]]} with {overall.iloc[1]:.3f}.",
+    )
+    header = ["Model", *(w.capital(describe(m).title) for m in by_metric.index), "Mean"]
+    rows = [
+        [s.model_title[m], *(f"{v:.3f}".replace("-", w.MINUS) for v in [*by_metric[m], overall[m]])]
+        for m in overall.index
+    ]
+    doc.table(
+        "normalised",
+        "Normalised scores, averaged over data sets: 0 is the baseline and 1 the best model seen.",
+        header,
+        rows,
+    )
+    if len(theirs) > 2:
+        ours = overall[theirs.index]
+        doc.paragraph(
+            f"Spearman's correlation between this ranking and the published one is {ours.corr(theirs, method='spearman'):.2f}. The publication has more problems and its own best scores, so compare the order and not the values."
+        )
+        places = ours.rank(ascending=False), theirs.rank(ascending=False)
+        rows = [
+            [
+                s.model_title[m],
+                f"{ours[m]:.3f}",
+                f"{places[0][m]:g}",
+                f"{theirs[m]:.3f}",
+                f"{places[1][m]:g}",
+            ]
+            for m in ours.index
+        ]
+        doc.table(
+            "published-ranking",
+            "Our ranking beside the published one.",
+            ["Model", "Ours", "Our rank", "Published", "Published rank"],
+            rows,
+        )
+    shares = ranks.bootstrap_ranks(s.normalised)
+    rows = [[s.model_title[m], *(f"{share:.2f}" for share in shares.loc[m])] for m in overall.index]
+    doc.table(
+        "bootstrap-ranks",
+        "How often each model takes each place in 1,000 bootstrap samples of the data sets and metrics.",
+        ["Model", *map(str, shares.columns)],
+        rows,
+    )
+
+
+def calibrations(doc: Document, s: Subject) -> None:
+    metric = next(
+        (m for m in ("log_loss", "rms", "brier") if m in s.study["metrics"] and s.is_multi_metric),
+        s.metric,
+    )
+    scores = [
+        (
+            model,
+            candidate["calibration"],
+            dataset,
+            detail["seed"],
+            s.sign(metric) * metrics.mean(candidate["scores"][metric]),
+        )
+        for (dataset, model), details in s.headline_details.items()
+        if len(s.study["models"][model]["calibration"]) > 1
+        for detail in details
+        for candidate in detail["candidates"]
+        if candidate["scores"]
+    ]
+    if not scores:
+        return
+    best = (
+        pd.DataFrame(scores)
+        .groupby([0, 1, 2, 3], sort=False)[4]
+        .max()
+        .groupby(level=[0, 1], sort=False)
+        .mean()
+        .unstack(sort=False)
+    )
+    rows = [
+        [s.model_title[m], *(w.number(s.sign(metric) * v, metric) for v in best.loc[m])]
+        for m in best.index
+    ]
+    caption = f"The best validation {w.metric_label(metric)} under each calibration, averaged over data sets and seeds."
+    caption += " Calibration is fitted on these same rows, which favours isotonic." * bool(
+        s.study["validation"]
+    )
+    doc.table("calibration", caption, ["Model", *map(w.capital, best.columns)], rows)
+
+
+def cost(doc: Document, s: Subject) -> None:
+    if len(s.models) > 1:
+        doc.heading("Cost", 2)
+        doc.figures(
+            "cost",
+            f"{w.capital(s.measure)} against the seconds of fitting in one run, on the machine that ran it.",
+            score_figures.against_cost(s),
+        )

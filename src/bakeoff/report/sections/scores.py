@@ -1,0 +1,274 @@
+"""The main results: scores by partition and data set, the effect of more rows, and the winners."""
+
+import numpy as np
+
+from bakeoff.analysis import diagnostics
+from bakeoff.analysis.standings import reported_part
+from bakeoff.report import wording as w
+from bakeoff.report.document import Document
+from bakeoff.report.figures import hyperparameters as hyperparameter_figures
+from bakeoff.report.figures import scores as figures
+from bakeoff.report.published import Publication
+from bakeoff.report.subject import Subject
+from bakeoff.study.metric_names import describe
+
+_MOST_SEPARATE_TABLES = 6
+
+
+def _can_average(s: Subject) -> bool:
+    return len(s.datasets) == 1 or not describe(s.metric).has_units
+
+
+def _beside(ours: float, theirs: float | None, metric: str) -> str:
+    return (
+        w.ABSENT
+        if theirs is None
+        else f"{w.number(theirs, metric)} ({w.number(ours - theirs, metric, signed=True)})"
+    )
+
+
+def overview(doc: Document, s: Subject) -> None:
+    doc.heading("Scores", 2)
+    label = w.metric_label(s.metric)
+    doc.figures(
+        "scores",
+        f"Mean {s.measure} ({w.partition(s.partition)}), with 95% intervals where there are enough resamples. A dotted line marks the baseline if it is near.",
+        figures.by_dataset(s),
+    )
+    if len(s.partitions) > 1 and len(s.datasets) > 1 and _can_average(s):
+        publication = Publication(s)
+        header, columns, bold = (
+            ["Model"],
+            [[s.model_title[m] for m in s.models] + ["Average"]],
+            set(),
+        )
+        for partition in s.partitions:
+            table = s.means(partition=partition)
+            means, spreads = table.mean(skipna=False), table.std(skipna=False)
+            if means.notna().any():
+                bold.add((s.models.index((s.sign() * means).idxmax()), len(header)))
+            header.append(w.capital(w.partition(partition)))
+            cells = [_with_spread(means[m], spreads[m], s.metric) for m in s.models]
+            columns.append([*cells, w.number(means.mean(skipna=False), s.metric)])
+            theirs = [publication.mean(partition, m) for m in s.models]
+            if any(theirs):
+                header.append("Published")
+                average = float(np.mean([v for v in theirs if v])) if all(theirs) else None
+                columns.append(
+                    [
+                        _beside(*pair, s.metric)
+                        for pair in zip(
+                            [*means, means.mean(skipna=False)], [*theirs, average], strict=True
+                        )
+                    ]
+                )
+        caption = f"Held-out {label} by partition: mean ± standard deviation over data sets, best in bold."
+        caption += " Brackets give ours less the published figure." * ("Published" in header)
+        doc.table(
+            "mean-by-partition",
+            caption,
+            header,
+            list(zip(*columns, strict=True)),
+            bold=bold,
+            main=True,
+        )
+    if len(s.datasets) <= _MOST_SEPARATE_TABLES:
+        for dataset in s.datasets:
+            _dataset_table(doc, s, dataset)
+    else:
+        for partition in s.partitions:
+            _matrix(doc, s, s.metric, partition, main=True)
+    _other_metrics(doc, s)
+    doc.figures(
+        "gap",
+        f"{w.capital(describe(s.metric).title)} on training and held-out rows ({w.partition(s.partition)}). A long line means overfitting.",
+        figures.gaps(s),
+    )
+
+
+def _with_spread(mean: float, spread: float, metric: str) -> str:
+    if np.isnan(mean):
+        return "failed"
+    return w.number(mean, metric) + (
+        "" if np.isnan(spread) else f" ± {w.number(spread, metric, like=mean)}"
+    )
+
+
+def _dataset_table(doc: Document, s: Subject, dataset: str) -> None:
+    rows, bold = [], set()
+    for partition in s.partitions:
+        means = {
+            part: s.means(partition=partition, part=part).loc[dataset] for part in w.PART_NAMES
+        }
+        spread = s.means(partition=partition, of="sd").loc[dataset]
+        part = reported_part(partition)
+        for model in s.models:
+            if s.sign() * means[part][model] == (s.sign() * means[part]).max():
+                bold.add((len(rows), 3 if part == "val" else 4))
+            cells = [
+                _with_spread(means[p][model], spread[model], s.metric)
+                if p == part
+                else w.number(means[p][model], s.metric)
+                for p in w.PART_NAMES
+            ]
+            bounds = (
+                None
+                if np.isnan(means[part][model])
+                else s.interval(dataset, model, partition=partition)
+            )
+            rows.append(
+                [w.partition(partition), s.model_title[model], *cells, w.span(bounds, s.metric)]
+            )
+    caption = f"{s.dataset_title[dataset]}: {w.metric_label(s.metric)}"
+    caption += f", mean ± standard deviation over {len(s.study['seeds'])} seeds" * (
+        len(s.study["seeds"]) > 1
+    )
+    header = ["Partition", "Model", "Train", "Validation", "Test", "95% interval"]
+    doc.table(
+        dataset,
+        f"{caption}. The best of each partition is in bold.",
+        header,
+        rows,
+        left=2,
+        bold=bold,
+        main=True,
+    )
+
+
+def _matrix(doc: Document, s: Subject, metric: str, partition: str, main: bool) -> None:
+    means = s.means(metric, partition)
+    merit = s.sign(metric) * means
+    rows = [
+        [s.dataset_title[d], *(_with_spread(v, np.nan, metric) for v in means.loc[d])]
+        for d in s.datasets
+    ]
+    bold = {(int(r), int(c) + 1) for r, c in np.argwhere(merit.eq(merit.max(axis=1), axis=0))}
+    caption = f"Mean held-out {w.metric_label(metric)} ({w.partition(partition)}), best in bold."
+    doc.table(
+        f"{metric}-{partition}",
+        caption,
+        ["Data set", *map(s.model_title.__getitem__, s.models)],
+        rows,
+        bold=bold,
+        main=main,
+    )
+
+
+def _other_metrics(doc: Document, s: Subject) -> None:
+    if not (others := s.study["metrics"][1:]):
+        return
+    if len(s.datasets) > _MOST_SEPARATE_TABLES:
+        for metric in others:
+            _matrix(doc, s, metric, s.partition, main=False)
+        return
+    rows = []
+    means = {metric: s.means(metric) for metric in others}
+    for dataset in s.scored:
+        for model in s.order(dataset):
+            cells = []
+            for metric in others:
+                bounds = s.interval(dataset, model, metric) if len(others) <= 3 else None
+                cells.append(
+                    w.number(means[metric].at[dataset, model], metric)
+                    + (f" ({w.span(bounds, metric)})" if bounds else "")
+                )
+            rows.append([s.dataset_title[dataset], s.model_title[model], *cells])
+        rows.append(
+            [
+                s.dataset_title[dataset],
+                "Baseline",
+                *(w.number(s.baseline(m)[dataset], m) for m in others),
+            ]
+        )
+    caption = f"Further metrics on the {w.PART_NAMES[s.part]} rows ({w.partition(s.partition)})"
+    caption += ", with 95% intervals." if any("(" in row[2] for row in rows) else "."
+    doc.table(
+        "other-metrics",
+        caption,
+        ["Data set", "Model", *(w.capital(w.metric_label(m)) for m in others)],
+        rows,
+        left=2,
+    )
+
+
+def training_size(doc: Document, s: Subject) -> None:
+    sizes = [partition for partition in s.partitions if partition[0].isdigit()]
+    if len(sizes) < 2:
+        return
+    doc.heading("Training size", 2)
+    if _can_average(s) and len({float(size) < 1 for size in sizes}) == 1:
+        publication = Publication(s)
+        means = [s.means(partition=size).mean(skipna=False) for size in sizes]
+        change = means[-1] - means[0]
+        if len(gains := (s.sign() * change).dropna()) > 1:
+            most, least = gains.idxmax(), gains.idxmin()
+            doc.paragraph(
+                f"From {w.partition(sizes[0])} to {w.partition(sizes[-1])}, {int((gains > 0).sum())} of {len(gains)} models improve.",
+                f"The change is most favourable for {s.model_title[most]} ({w.number(change[most], s.metric, signed=True)})",
+                f"and least for {s.model_title[least]} ({w.number(change[least], s.metric, signed=True)}).",
+            )
+        header = ["Model", *map(w.partition, sizes), "Change"]
+        rows = [
+            [
+                s.model_title[m],
+                *(w.number(each[m], s.metric) for each in means),
+                w.number(change[m], s.metric, signed=True),
+            ]
+            for m in s.models
+        ]
+        ends = [(publication.mean(sizes[0], m), publication.mean(sizes[-1], m)) for m in s.models]
+        if any(first and last for first, last in ends):
+            header.append("Published change")
+            for row, model, (first, last) in zip(rows, s.models, ends, strict=True):
+                row.append(
+                    _beside(change[model], last - first if first and last else None, s.metric)
+                )
+        doc.table(
+            "training-size",
+            f"Mean test {w.metric_label(s.metric)} by training size.",
+            header,
+            rows,
+            main=True,
+        )
+    doc.figures(
+        "learning-curves",
+        "Learning curves. A band is one standard deviation over seeds either side of the mean.",
+        figures.learning_curves(s, sizes),
+    )
+
+
+def hyperparameters(doc: Document, s: Subject) -> None:
+    published = Publication(s).source.get("most_common", {}) if Publication(s).figures else {}
+    rows = []
+    for model in s.models:
+        details = [detail for detail in s.details if detail["model"] == model]
+        if commonest := diagnostics.commonest_values(details):
+            text = "; ".join(
+                f"{name} = {w.setting(value)} ({n})" for name, (value, n) in commonest.items()
+            )
+            rows.append(
+                [
+                    s.model_title[model],
+                    text,
+                    *([published.get(model, w.ABSENT)] if published else []),
+                    str(len(details)),
+                ]
+            )
+    if not rows:
+        return
+    doc.heading("Hyperparameters", 2)
+    header = ["Model", "Most common winning values", *(["Published"] if published else []), "Runs"]
+    caption = (
+        "The value of each hyperparameter that won most often, with the number of runs that it won."
+    )
+    doc.table("hyperparameters", caption, header, rows, left=len(header) - 1, main=True)
+    whose = (
+        "each model"
+        if hyperparameter_figures.shows_every_model(s)
+        else "each data set's best model"
+    )
+    doc.figures(
+        "hyperparameters",
+        f"Validation {w.metric_label(s.metric)} for {whose} ({w.partition(s.partition)}), over the hyperparameters that matter most. A cell is the best over all other hyperparameters; darker is better.",
+        hyperparameter_figures.heat_maps(s),
+    )

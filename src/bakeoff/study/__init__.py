@@ -1,0 +1,1 @@
+"""The study file: its typed model, loading and checks."""

@@ -1,0 +1,144 @@
+"""Reads a study file, and the files that it extends, into the typed model."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from bakeoff.errors import BakeoffError, listing, nearest
+from bakeoff.files import Json
+from bakeoff.locations import built_in_studies
+from bakeoff.study.schema import Published, Study
+
+M = TypeVar("M", bound=BaseModel)
+_REPLACED_WHOLE = ("source", "grid", "random")
+_REMOTE = re.compile(r"(https?://|(uci|pmlb|openml|sklearn):)", re.IGNORECASE)
+
+
+def is_remote(location: str) -> bool:
+    return bool(_REMOTE.match(location))
+
+
+def find_study(name: str, folder: Path = Path()) -> Path:
+    known = built_in_studies()
+    if (folder / name).is_file():
+        return (folder / name).absolute()
+    if name in known:
+        return known[name]
+    raise BakeoffError(
+        f"There is no study file {name!r}. The built-in studies are {listing(known)}."
+    )
+
+
+def load_study(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Study:
+    """Later files, and then `overrides`, are laid over earlier ones."""
+    settings: Json = {}
+    for path in paths:
+        settings = _merge(settings, _with_ancestors(_read(path), path, ()))
+    if overrides:
+        inline = Path("inline").absolute()
+        settings = _merge(settings, _with_ancestors(dict(overrides), inline, ()))
+    return _validate(Study, settings, paths[-1].name if paths else "The study")
+
+
+def load_published(path: Path) -> Published:
+    return _validate(Published, _read(path), path.name)
+
+
+def _read(path: Path) -> Json:
+    try:
+        # YAML 1.2: `yes` stays a label, `1e-3` is a number, and a repeated key is an error.
+        settings = YAML(typ="safe", pure=True).load(path)
+    except OSError as error:
+        raise BakeoffError(f"Cannot read {path}: {error.strerror}.") from error
+    except (YAMLError, UnicodeError) as error:
+        cause = str(error).split("\n\nTo suppress")[0]
+        raise BakeoffError(f"{path.name} is not valid YAML in UTF-8:\n{cause}") from error
+    if not isinstance(settings, dict):
+        raise BakeoffError(
+            f"{path.name} is not a study: it needs the keys name, datasets and models. "
+            "To start from a table, run: bakeoff init TABLE --target COLUMN"
+        )
+    return settings
+
+
+def _with_ancestors(settings: Json, path: Path, seen: tuple[Path, ...]) -> Json:
+    if path.resolve() in seen:
+        raise BakeoffError(f"{path.name} extends itself. Remove one `extends` from the loop.")
+    settings = _anchored(settings, path.parent)
+    if (parent := settings.pop("extends", None)) is None:
+        return settings
+    base = find_study(str(parent), path.parent)
+    inherited = _with_ancestors(_read(base), base, (*seen, path.resolve()))
+    # An inherited name would overwrite the parent's results.
+    return _merge(inherited | {"name": re.sub(r"[^\w.-]", "-", path.stem)}, settings)
+
+
+def _anchored(settings: Json, folder: Path) -> Json:
+    """Paths are relative to the file that states them."""
+
+    def anchor(value: Any) -> Any:
+        if isinstance(value, list):
+            return [anchor(item) for item in value]
+        if isinstance(value, dict) and "location" in value:
+            return value | {"location": anchor(value["location"])}
+        if isinstance(value, str) and not is_remote(value):
+            return str((folder / Path(value).expanduser()).resolve())
+        return value
+
+    def within(section: Any, keys: Sequence[str]) -> Any:
+        if not isinstance(section, dict):
+            return section
+        return section | {key: anchor(section[key]) for key in keys if key in section}
+
+    settings = within(settings, ("templates", "published"))
+    if isinstance(datasets := settings.get("datasets"), dict):
+        settings["datasets"] = {name: within(entry, ["source"]) for name, entry in datasets.items()}
+    return settings
+
+
+def _merge(base: Json, overlay: Json, path: tuple[str, ...] = ()) -> Json:
+    merged = dict(base)
+    for key, value in overlay.items():
+        whole = len(path) == 2 and key in _REPLACED_WHOLE
+        if value is None and key in base and path[2:] != ("params",):
+            del merged[key]
+        elif isinstance(value, dict) and isinstance(base.get(key), dict) and not whole:
+            merged[key] = _merge(base[key], value, (*path, key))
+        elif value is None and path in (("datasets",), ("models",)):
+            where = f"{path[0]}.{key}: null removes an entry, but there is none of that name."
+            raise BakeoffError(f"{where} {nearest(str(key), base)} To add one, write {key}: {{}}")
+        else:
+            merged[key] = value
+    return merged
+
+
+def _validate(model: type[M], settings: Json, origin: str) -> M:
+    try:
+        return model.model_validate(settings)
+    except ValidationError as error:
+        problems = dict.fromkeys(_describe(problem) for problem in error.errors())
+        raise BakeoffError("\n  ".join([f"{origin} is not valid:", *problems])) from error
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    keys = [
+        key for key in problem["loc"] if isinstance(key, str) and not re.search(r"\[|^constr", key)
+    ]
+    where, given = ".".join(keys) or "top level", problem["input"]
+    if problem["type"] == "value_error":
+        return f"{where}: {problem['ctx']['error']}"
+    if problem["type"] == "missing":
+        return f"{where}: this key is required"
+    if problem["type"] == "literal_error" and isinstance(given, str):
+        choices = re.findall(r"'([^']*)'", problem["ctx"]["expected"])
+        return f"{where}: {given!r} is not valid. {nearest(given, choices)}"
+    if problem["type"] == "string_pattern_mismatch":
+        form = "letters, digits, '.', '-' and '_'" if keys == ["name"] else "the form module.Class"
+        return f"{where}: {given!r} is not valid. Use {form}."
+    if problem["type"] in ("dict_type", "model_type"):
+        return f"{where}: write `key: value` entries here, not {given!r}"
+    return f"{where}: {problem['msg']}, not {given!r}"

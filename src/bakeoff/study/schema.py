@@ -1,0 +1,266 @@
+"""The typed study model. `python -m bakeoff.study.schema` prints its JSON Schema."""
+
+import json
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    model_validator,
+)
+
+from bakeoff.errors import nearest
+
+MAX_TUPLES = 100_000
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _partition(value: Any) -> Any:
+    share = isinstance(value, float) and 0 < value < 1
+    rows = type(value) is int and value >= 10
+    named = isinstance(value, str) and re.fullmatch(r"all|loo|cv([2-9]|[1-9]\d)", value)
+    if not (share or rows or named):
+        raise ValueError(
+            f"{value!r} is not a partition. Write a training share such as 0.8, a number of "
+            "training rows (10 or more), cv5, loo or all"
+        )
+    return value
+
+
+def _in_order(values: list[Any]) -> list[Any]:
+    if len(set(values)) < len(values):
+        raise ValueError("a value is listed twice; remove the repeat")
+    return sorted(values, key=lambda value: (isinstance(value, str), value))
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Texts = Annotated[list[Text], BeforeValidator(_as_list)]
+Seed = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Partition = Annotated[int | float | str, BeforeValidator(_partition)]
+Values = Annotated[list[JsonValue], Field(min_length=1), BeforeValidator(_as_list)]
+Calibrations = Annotated[
+    list[Literal["none", "platt", "isotonic"]], Field(min_length=1), BeforeValidator(_as_list)
+]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_nearest_key(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r}. {nearest(str(key), cls.model_fields)}")
+        return {} if data is None else data
+
+
+class Source(Section):
+    location: str
+    """A path relative to the study file, a URL, or `uci:`, `pmlb:`, `openml:` or `sklearn:` and an id."""
+    member: Texts = []
+    """Files inside a zip, matched by base name and joined in this order."""
+    columns: Texts = []
+    """Column names for a comma-separated file that has no header."""
+    sha256: Texts = []
+    """The file must have one of these hashes."""
+    shape: tuple[int, int] | None = None
+    """The table must have this many rows and columns."""
+
+
+def _as_sources(value: Any) -> Any:
+    return [{"location": item} if isinstance(item, str) else item for item in _as_list(value)]
+
+
+class Dataset(Section):
+    source: Annotated[list[Source], Field(min_length=1), BeforeValidator(_as_sources)]
+    """Where the table is, or a list of places tried in order."""
+    target: Text
+    """The column to predict."""
+    positive: Texts = []
+    """These labels are class 1, against the rest."""
+    above: float | None = None
+    """Turns a numeric target into two classes: above this value, or not."""
+    unlabelled: Texts = []
+    """Labels that mean "not known". Like blank targets, they never train and are scored."""
+    drop: Texts = []
+    """Columns to leave out."""
+    keep: Texts = []
+    """Columns to use although they look like identifiers."""
+    categorical: Texts = []
+    """Columns whose values are codes, not quantities."""
+    missing: Texts = []
+    """Further spellings of an empty cell."""
+    merge_spellings: bool = True
+    """Treat labels and categories that differ in case, spacing or a final dot as one."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, where the file leaves it ambiguous."""
+    dayfirst: bool | None = None
+    """Whether 01/02/2024 is 1 February, where the file leaves it ambiguous."""
+    sheet: Text | None = None
+    """The sheet of a workbook, where several have the target."""
+    group: Text | None = None
+    """Rows with the same value in this column never span a split or a fold."""
+    time: Text | None = None
+    """Test and validate only on rows that are later in this column."""
+    blocks: Annotated[int, Field(ge=2)] | None = None
+    """Cut each class into this many runs of neighbouring rows, and keep each run together."""
+    repeats: Literal["together", "split"] = "together"
+    """Keep copied rows on one side of every split, or split them like any other row."""
+    sample: Annotated[int, Field(ge=10)] | None = None
+    """Use a stratified sample of this many rows."""
+    sample_seed: Seed = 42
+    """The seed of that sample."""
+    title: Text | None = None
+    """The name shown in the report."""
+    citation: Text | None = None
+    """Listed in the report's references."""
+
+    @model_validator(mode="after")
+    def _one_way_each(self) -> Self:
+        if self.positive and self.above is not None:
+            raise ValueError("give either positive or above, not both")
+        if self.blocks and self.time:
+            raise ValueError("give either blocks or time, not both")
+        return self
+
+
+def _distribution(value: Any) -> Any:
+    if isinstance(value, dict):
+        kind, bounds = next(iter(value.items()), (None, None))
+        numbers = isinstance(bounds, list) and all(type(b) in (int, float) for b in bounds)
+        known = len(value) == 1 and kind in ("uniform", "loguniform", "integer")
+        if not (known and numbers and len(bounds) == 2 and bounds[0] < bounds[1]):
+            raise ValueError(
+                "write {uniform: [low, high]}, loguniform or integer likewise, or a list"
+            )
+        if kind == "loguniform" and bounds[0] <= 0:
+            raise ValueError("loguniform needs bounds above 0")
+        return value
+    return _as_list(value)
+
+
+class Model(Section):
+    learner: str | None = None
+    """The catalogue entry, if it is not the model's own name."""
+    estimator: Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")] | None = None
+    """Any importable estimator, as module.Class. The study's folder is searched too."""
+    params: dict[str, JsonValue] = {}
+    """Fixed hyperparameters."""
+    grid: Annotated[list[dict[str, Values]], BeforeValidator(_as_list)] | None = None
+    """Values to try, or a list of such grids. It replaces the default grid."""
+    random: dict[str, Annotated[JsonValue, BeforeValidator(_distribution)]] = {}
+    """Distributions to draw from. Each draw is tried with every point of `grid`."""
+    budget: Annotated[int, Field(ge=1)] = 20
+    """The number of random draws."""
+    scale: bool | None = None
+    """Standardise numeric columns. By default, for every model but trees."""
+    calibration: Calibrations | None = None
+    """Overrides the study's `calibration`."""
+    cutoff: Share | Literal["tuned"] | None = None
+    """The probability from which class 1 is predicted, fixed or tuned on validation rows."""
+    time_limit: Annotated[float, Field(gt=0)] | None = None
+    """Seconds that each of this model's jobs may take before it counts as failed."""
+    optional: bool = False
+    """Leave the model out, and say so, if its package is not installed."""
+    title: Text | None = None
+    """The name shown in the report."""
+
+
+class Download(Section):
+    timeout: Annotated[float, Field(gt=0)] = 60
+    """Seconds of silence after which a request is given up."""
+    tries: Annotated[int, Field(ge=1, le=10)] = 3
+    """Attempts per source."""
+
+
+class Study(Section):
+    name: Annotated[str, Field(pattern=r"^\w[\w.-]{0,99}$"), BeforeValidator(_as_text)]
+    """Results go to `results/NAME/` under the current folder."""
+    extends: str | None = None
+    """A built-in study or a file that this one is laid over."""
+    format: Literal[1] = 1
+    """The version of the study file's format."""
+    datasets: Annotated[dict[Text, Dataset], Field(min_length=1)]
+    """The tables, by name."""
+    models: Annotated[dict[Text, Model], Field(min_length=1)]
+    """The models, by name."""
+    partitions: Annotated[
+        list[Partition], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_in_order)
+    ] = [0.8]
+    """Training shares, numbers of training rows, `cv5` (any number of folds), `loo` or `all`."""
+    seeds: Annotated[
+        list[Seed], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_in_order)
+    ] = [42, 123, 456]
+    """Each seeds one split, its folds and every estimator."""
+    folds: Annotated[int, Field(ge=2, le=100)] = 5
+    """Folds for tuning."""
+    validation: Share | None = None
+    """Tune on this share of the training rows instead of on folds, and do not refit on it."""
+    task: Literal["classification", "regression"] | None = None
+    """By default it follows from the metric, or from the models."""
+    metric: str | None = None
+    """Tuned on. By default `accuracy` for classes and `r2` for quantities."""
+    metrics: Texts = []
+    """Also reported."""
+    select: Literal["metric", "each_metric"] = "metric"
+    """Whether one winner is reported under all metrics, or each metric picks its own."""
+    calibration: Calibrations = ["none"]
+    """Ways to calibrate probabilities; the best on validation rows is kept."""
+    scaling: Literal["fold", "split"] = "fold"
+    """Fit preprocessing inside each fold, or once on the training split as some papers do."""
+    search: Literal["fast", "plain"] = "fast"
+    """`plain` has the estimator itself fit every candidate."""
+    negligible: Annotated[float, Field(ge=0)] | None = None
+    """A difference in the metric too small to matter. By default 0.01, or 1% of an error."""
+    download: Download = Download()
+    """Patience with remote sources."""
+    title: Text | None = None
+    """The report's title."""
+    authors: Texts = []
+    """The report's authors."""
+    description: Text | None = None
+    """A paragraph of your own, at the start of the report."""
+    templates: str | None = None
+    """A folder whose `report.html.j2`, `report.css` or `paper.typ` replace the built-in ones."""
+    published: str | None = None
+    """A file of published figures to set beside the results."""
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        tuples = len(self.datasets) * len(self.partitions) * len(self.seeds) * len(self.models)
+        if tuples > MAX_TUPLES:
+            raise ValueError(
+                f"{tuples:,} tuples is past the limit of {MAX_TUPLES:,}; split the study"
+            )
+        return self
+
+
+class Published(Section):
+    """Figures to compare with. Nothing that produces a result reads them."""
+
+    citation: str
+    study: str | None = None
+    digits: int = 4
+    shapes: dict[Text, tuple[int, int]] = {}
+    columns: list[str] = []
+    rows: list[list[JsonValue]] = []
+    mean_normalised: dict[Text, float] = {}
+    most_common: dict[Text, str] = {}
+
+
+if __name__ == "__main__":
+    print(json.dumps(Study.model_json_schema(), indent=2))

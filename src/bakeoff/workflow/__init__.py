@@ -1,0 +1,1 @@
+"""What the rules need: file names, fingerprints, resources and job launching."""

@@ -1,0 +1,98 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets
+
+from bakeoff.data.audit import audit
+from bakeoff.data.splitting import Splitter
+from tests.helpers import SHARED, needs_shared, patients, table_of
+
+pytestmark = pytest.mark.usefixtures("here")
+
+
+def leaks(source, target="outcome", metric="roc_auc", **settings):
+    table = table_of(
+        source, target, "regression" if metric == "r2" else "classification", **settings
+    )
+    return {f["kind"]: f for f in audit(table, metric, {"time": None, "blocks": None} | settings)}
+
+
+def every_pair(table, partition):
+    for split in Splitter(table, 1).splits(partition, 3, None):
+        if len(split.test):
+            yield split.train, split.test
+        yield from ((split.train[fit], split.train[held]) for fit, held in split.folds)
+
+
+@pytest.mark.parametrize("partition", [0.7, 100, "cv3", "loo"])
+def test_a_group_never_spans_a_split_or_a_fold(frame, partition):
+    homes = frame["home"] = np.arange(len(frame)) % 25
+    for train, test in every_pair(table_of(frame, group="home"), partition):
+        assert not set(homes[train]) & set(homes[test])
+
+
+def test_many_groups_are_kept_apart_and_balanced():
+    frame = patients(4000)
+    homes = frame["home"] = np.arange(4000) // 2
+    table = table_of(frame, group="home")
+    for train, test in every_pair(table, 0.8):
+        assert not set(homes[train]) & set(homes[test])
+        assert abs(table.y[test].mean() - table.y.mean()) < 0.04
+
+
+@pytest.mark.parametrize("partition", [0.7, "cv3"])
+def test_time_tests_only_on_later_rows(frame, partition):
+    homes = frame["home"] = np.arange(len(frame)) // 2
+    for train, test in every_pair(table_of(frame, time="seen", group="home"), partition):
+        assert frame.seen[train].max() < frame.seen[test].min()
+        assert not set(homes[train]) & set(homes[test])
+
+
+def test_copies_stay_together_by_default(frame):
+    doubled = pd.concat([frame, frame]).sample(frac=1, random_state=0)
+    for train, test in every_pair(table_of(doubled), 0.7):
+        assert not set(doubled.index[train]) & set(doubled.index[test])
+    assert leaks(doubled)["repeats"]["closed"]
+    found = leaks(doubled, repeats="split")["repeats"]
+    assert not found["closed"]
+    assert found["as_split"] > 0.95 > 0.9 > found["kept_apart"]
+
+
+def test_a_column_that_gives_the_target_away(frame):
+    frame["discharged"] = frame.seen.where(frame.outcome == "well")
+    assert leaks(frame)["giveaway"]["remedy"] == {"drop": ["discharged"]}
+
+
+def test_a_recurring_identifier():
+    visits = patients(100).loc[np.repeat(range(100), 4)].sample(frac=1, random_state=0)
+    visits["dose"] += np.random.default_rng(0).normal(size=400).round(2)
+    visits["patient_id"] = visits.index
+    assert leaks(visits)["group"]["remedy"] == {"group": "patient_id"}
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes"])
+def test_clean_tables_are_quiet(name):
+    frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
+    assert not leaks(frame, "target", "r2" if name == "diabetes" else "accuracy")
+
+
+def test_natural_repeats_are_quiet():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (2000, 6)))
+    frame["outcome"] = frame.sum(axis=1) % 2
+    assert not leaks(frame)
+    assert not len(table_of(frame).groups)
+
+
+@needs_shared
+def test_the_published_data_sets():
+    data = SHARED / "data"
+    beed = leaks(data / "BEED_Data.csv", "y", "accuracy", positive=[2, 3], repeats="split")["order"]
+    spectf = leaks(data / "pmlb/spectf.tsv.gz", "target", repeats="split")["repeats"]
+    clean2 = leaks(
+        data / "pmlb/clean2.tsv.gz", "target", group="molecule_name", drop=["conformation_name"]
+    )["group"]
+    for found in (beed, spectf, clean2):
+        assert found["as_split"] - found["kept_apart"] > 0.08
+    assert spectf["detail"].startswith("82 rows")
+    assert not leaks(data / "student-api.csv", "Target", positive=["Dropout"])
+    assert not leaks(data / "poker-25010.csv", "CLASS", positive=list(range(1, 10)), sample=10000)

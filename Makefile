@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 UV_PIN := uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 \
 	--no-header --no-annotate pyproject.toml
 
-.PHONY: demo paper install test lint bench pins
+.PHONY: demo paper install test lint bench docs pins
 
 demo paper: install
 	$(BIN)/bakeoff run $@ --cores $(CORES)
@@ -25,10 +25,15 @@ lint: $(VENV)/.installed-dev
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
 
+docs: install
+	$(BIN)/python -m bakeoff.study.reference
+
 pins: # needs uv
 	$(UV_PIN) --output-file envs/requirements.txt
 	$(UV_PIN) --group dev --constraint envs/requirements.txt \
 		| grep -vxFf envs/requirements.txt > envs/requirements-dev.txt
+	sed -i.old '/- pip:/q' envs/bakeoff.yaml && rm envs/bakeoff.yaml.old
+	sed 's/.*/      - "&"/' envs/requirements.txt >> envs/bakeoff.yaml
 
 $(VENV)/.installed: envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Bakeoff needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.13")'

@@ -6,11 +6,11 @@ rule audit:
         **session.plan.outputs("audit"),
     log:
         **session.log("audit"),
+    priority: session.priority("audit")
     group:
         "data"
     conda:
         "../envs/bakeoff.yaml"
-    priority: session.priority("audit")
     resources:
         mem_mb=session.mem_mb("audit"),
         runtime=session.runtime("audit"),

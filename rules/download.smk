@@ -4,10 +4,10 @@ rule download:
         **session.plan.outputs("download"),
     log:
         **session.log("download"),
+    priority: session.priority("download")
     localrule: True
     conda:
         "../envs/bakeoff.yaml"
-    priority: session.priority("download")
     params:
         spec=session.spec("download"),
     script:

@@ -6,11 +6,11 @@ rule evaluate:
         **session.plan.outputs("evaluate"),
     log:
         **session.log("evaluate"),
+    priority: session.priority("evaluate")
     group:
         session.group("evaluate")
     conda:
         "../envs/bakeoff.yaml"
-    priority: session.priority("evaluate")
     threads: session.threads("evaluate")
     resources:
         mem_mb=session.mem_mb("evaluate"),

@@ -6,11 +6,11 @@ rule prepare:
         **session.plan.outputs("prepare"),
     log:
         **session.log("prepare"),
+    priority: session.priority("prepare")
     group:
         "data"
     conda:
         "../envs/bakeoff.yaml"
-    priority: session.priority("prepare")
     resources:
         mem_mb=session.mem_mb("prepare"),
         runtime=session.runtime("prepare"),

@@ -6,11 +6,11 @@ rule split:
         **session.plan.outputs("split"),
     log:
         **session.log("split"),
+    priority: session.priority("split")
     group:
         "data"
     conda:
         "../envs/bakeoff.yaml"
-    priority: session.priority("split")
     resources:
         mem_mb=session.mem_mb("split"),
         runtime=session.runtime("split"),

@@ -6,11 +6,11 @@ rule tune:
         **session.plan.outputs("tune"),
     log:
         **session.log("tune"),
+    priority: session.priority("tune")
     group:
         session.group("tune")
     conda:
         "../envs/bakeoff.yaml"
-    priority: session.priority("tune")
     threads: session.threads("tune")
     resources:
         mem_mb=session.mem_mb("tune"),

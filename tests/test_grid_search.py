@@ -160,6 +160,8 @@ def test_what_predictions_cannot_answer_goes_to_the_estimator():
     def depth(model, X, y):
         return model.estimators_[-1].get_depth()
 
+    assert same_search(NET, {"mlpclassifier__hidden_layer_sizes": [1, (4, 1)]}) == {"library"}
+    assert same_search(NET, {"mlpclassifier__alpha": [1]}, X=X[["hue"]]) == {"library"}
     assert same_search(RF, SIZES, scoring=depth) == {"library"}
     assert same_search(RF, SIZES, fit={"sample_weight": np.arange(len(y)) % 3}) == {"library"}
     assert same_search(RF, SIZES, X=sparse.csr_array(X)) == {PREFIXES}

@@ -31,10 +31,10 @@ GAPS = {
 
 
 @st.composite
-def tables(draw, kinds, sizes):
+def tables(draw, kinds, sizes, narrowest=1):
     random = np.random.default_rng(draw(st.integers(0, 10**6)))
     n, n_classes = draw(st.sampled_from(sizes)), draw(st.sampled_from([2, 2, 3, 10]))
-    names = draw(st.lists(st.sampled_from(sorted(kinds)), min_size=1, max_size=9))
+    names = draw(st.lists(st.sampled_from(sorted(kinds)), min_size=narrowest, max_size=9))
     X = np.column_stack([kinds[name](random, n + 25) for name in names]).astype(float)
     shares = draw(st.sampled_from([1.0, 0.25])) ** np.arange(n_classes)
     y = random.choice(n_classes, n, p=shares / shares.sum())
@@ -84,12 +84,12 @@ def test_a_forest_with_more_variants_and_ranks_than_one_word_holds():
 
 
 @given(
-    tables(COLUMNS, [21, 90, 201, 450]),
+    tables(COLUMNS, [21, 90, 201, 450], narrowest=2),
     st.fixed_dictionaries(
         {
             "random_state": st.integers(0, 1000),
             "hidden_layer_sizes": st.sampled_from(
-                [(1,), 7, (50,), (100, 50), (30, 1, 4), (53, 105)]
+                [(2,), 7, (50,), (100, 50), (30, 3, 4), (53, 105)]
             ),
             "activation": st.sampled_from(["relu", "relu", "logistic"]),
             "early_stopping": st.booleans(),

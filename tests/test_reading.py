@@ -77,7 +77,7 @@ def test_other_formats(frame):
     with zipfile.ZipFile("t.zip", "w") as archive:
         archive.writestr("folder/t.csv", csv(frame))
     frame.to_parquet("t.parquet")
-    with pd.ExcelWriter("t.XLSX", engine="openpyxl") as book:
+    with pd.ExcelWriter("t.xlsx", engine="openpyxl") as book:
         pd.DataFrame({"notes": ["nothing here"]}).to_excel(book, sheet_name="About")
         frame.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
         book.sheets["Data"]["A1"] = "Ward report"
@@ -91,7 +91,7 @@ def test_other_formats(frame):
     ]
     header = "".join(f"@attribute {name} {kind}\n" for name, kind in zip(frame, kinds, strict=True))
     Path("t.arff").write_text(f"@relation t\n{header}@data\n{csv(frame, header=False, na_rep='?')}")
-    for name in ("t.tsv.gz", "t.csv.bz2", "t.zip", "t.parquet", "t.XLSX", "t.arff"):
+    for name in ("t.tsv.gz", "t.csv.bz2", "t.zip", "t.parquet", "t.xlsx", "t.arff"):
         assert_same(table_of(name), table_of(frame))
 
 
@@ -140,10 +140,10 @@ def test_size_limits(frame, monkeypatch):
 
 @needs_shared
 def test_real_files():
-    zipped, served = (
-        table_of(SHARED / f"data/student-{form}.csv", "Target") for form in ("zip", "api")
-    )
-    np.testing.assert_array_equal(zipped.X, served.X)
+    for form, separator in (("zip", ";"), ("api", ",")):
+        path = SHARED / f"data/student-{form}.csv"
+        expected = pd.read_csv(path, sep=separator, float_precision="round_trip").iloc[:, :-1]
+        np.testing.assert_array_equal(table_of(path, "Target").X, expected)
     adult = table_of(SHARED / "data/adult.csv.gz", "income")
     assert (adult.X.shape, adult.classes) == ((48842, 14), ["<=50K", ">50K"])
     assert adult.summary["counts"] == [37155, 11687]

@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import pytest
@@ -6,7 +5,6 @@ import pytest
 from bakeoff.errors import BakeoffError
 from bakeoff.locations import built_in_studies
 from bakeoff.study.loading import load_study
-from bakeoff.study.schema import Study
 from bakeoff.workflow.session import make_plan
 from tests.helpers import ROOT, SNAKEMAKE, run, small_study, write_study
 
@@ -43,7 +41,7 @@ pytestmark = pytest.mark.usefixtures("here")
         ({"models": {"m": {"estimator": "nowhere.Model"}}}, "cannot import nowhere.Model"),
         ({"models": {"m": {"estimator": "sklearn.svm.SVR"}}}, "cannot do classification"),
         ({"metric": "r2"}, "Logistic regression predicts classes.*ridge"),
-        ({"models": {"rf": {"grid": dict.fromkeys("abc", list(range(100)))}}}, "past the limit"),
+        ({"models": {"rf": {"grid": {key: list(range(100)) for key in "abc"}}}}, "past the limit"),
     ],
 )
 def test_a_mistake_names_the_key_and_the_remedy(change, message):
@@ -85,10 +83,6 @@ def test_a_broken_file(text, message):
 @pytest.mark.parametrize("name", built_in_studies())
 def test_built_in_studies_are_valid(name):
     assert make_plan([built_in_studies()[name]]).study["name"] == name
-
-
-def test_the_stored_schema_is_the_models():
-    assert json.loads((ROOT / "docs/study.schema.json").read_text()) == Study.model_json_schema()
 
 
 def test_snakemake_runs_the_paper_by_default_and_a_configfile_alone(frame):

@@ -27,7 +27,8 @@ def main(arguments: Namespace) -> None:
         print(f"{name}: left out, since {why}")
     waiting = sum(not step.done for step in plan.steps.values())
     print(
-        f"\nThe study is valid: {w.count(len(plan.of('tune')), 'tuple')}, {len(plan.steps):,} jobs, {waiting:,} still to run."
+        f"\nThe study is valid: {w.count(len(plan.of('tune')), 'tuple')}, "
+        f"{len(plan.steps):,} jobs, {waiting:,} still to run."
     )
 
 
@@ -48,5 +49,8 @@ def describe_dataset(name: str, summary: Json) -> list[str]:
         lines.append(
             "The audit found no leak." if summary["audited"] else "There are too few rows to audit."
         )
-    shape = f"{summary['rows']:,} rows, {w.count(summary['columns'], 'feature')}, {w.count(summary['missing_cells'], 'empty cell')}"
+    shape = (
+        f"{summary['rows']:,} rows, {w.count(summary['columns'], 'feature')}, "
+        f"{w.count(summary['missing_cells'], 'empty cell')}"
+    )
     return [f"{name}: {shape}", *(f"  {line}" for line in lines)]

@@ -86,14 +86,23 @@ def _metrics(table: Table) -> tuple[str, list[str], str]:
         )
     counts = np.bincount(table.y)
     if len(counts) > 2:
-        reason = f"The target is multi-class, with {len(counts)} classes. Balanced accuracy gives each the same weight."
+        reason = (
+            f"The target is multi-class, with {len(counts)} classes. Balanced accuracy gives "
+            "each the same weight."
+        )
         return "balanced_accuracy", ["accuracy", "roc_auc"], reason
-    share = f"The target is binary, and {counts[1] / counts.sum():.1%} of the rows are {table.classes[1]!r}."
+    share = (
+        f"The target is binary, and {counts[1] / counts.sum():.1%} of the rows are "
+        f"{table.classes[1]!r}."
+    )
     if counts[1] < _RARE * counts.sum():
         return (
             "average_precision",
             ["roc_auc", "f1", "balanced_accuracy"],
-            f"{share} Average precision suits a rare outcome, where accuracy rewards never predicting it.",
+            (
+                f"{share} Average precision suits a rare outcome, where accuracy rewards never "
+                "predicting it."
+            ),
         )
     return "roc_auc", ["accuracy", "f1"], f"{share} AUROC compares models whatever the cut-off."
 
@@ -122,7 +131,10 @@ def draft(
         study.choose(
             "sample",
             _MOST_ROWS,
-            f"A stratified sample of the {len(study.table.y):,} rows keeps the comparison quick. Predictions use all.",
+            (
+                f"A stratified sample of the {len(study.table.y):,} rows keeps the comparison "
+                "quick. Predictions use all."
+            ),
         )
     if len(study.table.classes) == 2 and not settings.keys() & {"positive", "above"}:
         rarer = 1 - int(np.argmin(study.table.summary["counts"][::-1]))
@@ -156,7 +168,9 @@ def draft(
     why_partition = (
         "Nested cross-validation tests on rows that tuning never saw, five times over."
         if partition == "cv5"
-        else "With this many rows, a fifth of them is enough to test on. Three seeds show the noise."
+        else (
+            "With this many rows, a fifth of them is enough to test on. Three seeds show the noise."
+        )
     )
     lines += ["", *_entry("metric", metric, why_metric), *_entry("metrics", others)]
     lines += ["", *_entry("partitions", [partition], why_partition), *_entry("seeds", seeds)]

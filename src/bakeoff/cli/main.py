@@ -52,7 +52,11 @@ def parser() -> argparse.ArgumentParser:
     run = command(
         "run",
         "Run a study, or whatever part of it an edit changed.",
-        "Other options go to Snakemake: -n says what would run and why, --cores N limits the cores, --profile slurm submits to a cluster, and --verbose shows Snakemake's own output.",
+        (
+            "Other options go to Snakemake: -n says what would run and why, --cores N limits "
+            "the cores, --profile slurm submits to a cluster, and --verbose shows Snakemake's "
+            "own output."
+        ),
     )
     run.add_argument("study", help=study)
 

@@ -73,7 +73,8 @@ def _current_results(plan: Plan, dataset: str, study: str) -> Results:
     ran = {entry["tuning"] for entry in results.record["tuples"] if entry["dataset"] == dataset}
     if ran != {step.spec["tuning"] for step in plan.of("tune") if step.names["dataset"] == dataset}:
         raise BakeoffError(
-            f"The study, its data or its software changed since it last ran. First: bakeoff run {study}"
+            "The study, its data or its software changed since it last ran. First: bakeoff "
+            f"run {study}"
         )
     return results
 
@@ -92,7 +93,7 @@ def _final_model(plan: Plan, results: Results, dataset: str, name: str) -> Final
     key = digest(spec["tuning"], choice, fingerprints.code("bakeoff.models.final"))
     path = Path(plan.folder, "models", slug(dataset), f"{slug(name)}-{key}.joblib")
     if path.is_file():
-        return joblib.load(path)  # type: ignore[no-any-return]
+        return joblib.load(path)
     step = plan.step("prepare", {"dataset": slug(dataset)})
     settings = step.spec["settings"] | {"sample": None}
     table = prepared(

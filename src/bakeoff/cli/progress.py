@@ -55,7 +55,10 @@ def _watch(console: Console, finished: threading.Event) -> None:
             done, now = total - sum(seconds for _, seconds in waiting), time.monotonic()
             status = f"{n_jobs - len(waiting)} of {n_jobs} jobs"
             if done > 0.03 * total:
-                status += f", about {timedelta(seconds=round((now - started) * (total - done) / done))} left"
+                status += (
+                    ", about "
+                    f"{timedelta(seconds=round((now - started) * (total - done) / done))} left"
+                )
             bar.update(task, completed=done, description=status)
             if not console.is_terminal and now - printed > _PLAIN_EVERY:
                 console.print(status, highlight=False)

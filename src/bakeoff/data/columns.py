@@ -106,7 +106,8 @@ class Columns:
         row = self.frame.index[int(np.argmax(cells.codes == stray))]
         raise BakeoffError(
             f"Column {name!r} holds {kind}s, but row {row} has {cells.distinct[stray]!r}. Correct "
-            "the cell, list that word under `missing`, or list the column under `categorical` or `drop`."
+            "the cell, list that word under `missing`, or list the column under "
+            "`categorical` or `drop`."
         )
 
     def _finite(self, name: str, values: np.ndarray) -> np.ndarray:

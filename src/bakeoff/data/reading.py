@@ -60,7 +60,8 @@ def read_table(
         raise
     except Exception as error:  # each format's library has errors of its own
         raise BakeoffError(
-            f"Cannot read {file_name}: {str(error).strip()}. Check that the file is whole, that its "
+            f"Cannot read {file_name}: {str(error).strip()}. Check that the file is whole, "
+            "that its "
             "ending matches its format, and that cells with a separator in them are quoted."
         ) from error
     if frame.empty:

@@ -159,7 +159,10 @@ def _openml(address: str, path: Path, timeout: float) -> str:
     if not address.isdigit():
         raise BakeoffError("an OpenML id is a number, as in openml:31")
     try:
-        bunch = fetch_openml(data_id=int(address), as_frame=True, cache=False, n_retries=1)
+        # Under pandas 3.1 the other parser fails on categories that are numbers.
+        bunch = fetch_openml(
+            data_id=int(address), as_frame=True, cache=False, n_retries=1, parser="liac-arff"
+        )
     except ValueError as error:
         raise BakeoffError(str(error)) from error
     bunch.frame.to_parquet(path, index=False)

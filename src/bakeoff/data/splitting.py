@@ -71,7 +71,8 @@ class Splitter:
         n_classes = max(1, len(self.table.classes))
         if not n_classes <= int(share * len(rows)) <= len(rows) - n_classes:
             raise BakeoffError(
-                f"A training size of {size:g} leaves too few of the {len(rows):,} rows on one side. "
+                f"A training size of {size:g} leaves too few of the {len(rows):,} rows on "
+                "one side. "
                 "Choose another partition."
             )
         if len(self.table.times):
@@ -123,10 +124,10 @@ class Splitter:
                 f"{len(rows):,}. Use cv10, or `sample`."
             )
         groups = self.table.groups if len(self.table.groups) else rows
-        return model_selection.LeaveOneGroupOut().split(rows, groups=groups)  # type: ignore[no-any-return]
+        return model_selection.LeaveOneGroupOut().split(rows, groups=groups)
 
     def _group_places(self, rows: np.ndarray) -> np.ndarray:
-        """Lay each class's groups end to end on (0, 1), shuffled; give each row its group's middle."""
+        """Each row's group's middle, with a class's groups shuffled and laid out on (0, 1)."""
         _, group, sizes = np.unique(
             self.table.groups[rows], return_inverse=True, return_counts=True
         )
@@ -178,7 +179,7 @@ class Splitter:
 
 
 def save_splits(path: Path, splits: list[Split]) -> None:
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for at, split in enumerate(splits):
         arrays |= {f"{at}.train": split.train, f"{at}.test": split.test}
         roles = np.zeros((len(split.folds), len(split.train)), np.int8)

@@ -45,7 +45,12 @@ class Table:
         features = [asdict(feature) for feature in self.features]
         text = json.dumps({"features": features, "classes": self.classes, "summary": self.summary})
         with atomic(path) as partial:
-            np.savez(partial, description=np.frombuffer(text.encode(), np.uint8), **arrays)
+            np.savez(
+                partial,
+                allow_pickle=False,
+                description=np.frombuffer(text.encode(), np.uint8),
+                **arrays,
+            )
 
     @classmethod
     def load(cls, path: Path) -> "Table":

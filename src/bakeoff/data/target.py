@@ -23,7 +23,7 @@ class Target:
 
 
 def is_quantity(columns: Columns, name: str) -> bool:
-    """Numbers with many values are a quantity, unless they are whole and each recurs like a class."""
+    """Numbers with many values are a quantity, unless they are whole and each recurs often."""
     cells = columns.cells(name)
     if len(cells.distinct) <= 2 or not cells.distinct.str.contains(r"\d").mean() > 0.8:
         return False
@@ -69,7 +69,8 @@ def _quantities(columns: Columns, name: str, settings: Json) -> np.ndarray:
     if measured is None or measured[0] != "number":
         raise BakeoffError(
             f"The target {name!r} holds labels ({listing(columns.cells(name).distinct, 3)}), not "
-            "quantities. Set `task: classification`, with classifiers and a metric such as accuracy."
+            "quantities. Set `task: classification`, with classifiers and a metric such as "
+            "accuracy."
         )
     return measured[1]
 
@@ -89,8 +90,10 @@ def _labels(columns: Columns, name: str, settings: Json) -> Target:
         spellings[key].append(at)
     if not settings["positive"] and (len(spellings) > MAX_CLASSES or is_quantity(columns, name)):
         raise BakeoffError(
-            f"The target {name!r} has {len(spellings):,} distinct values, too many or too fine to be "
-            "classes. If it is a quantity, set `task: regression` with regressors, or cut it in two "
+            f"The target {name!r} has {len(spellings):,} distinct values, too many or too "
+            "fine to be "
+            "classes. If it is a quantity, set `task: regression` with regressors, or cut "
+            "it in two "
             "with `above`. Otherwise name the `positive` labels."
         )
     try:
@@ -121,7 +124,10 @@ def _labels(columns: Columns, name: str, settings: Json) -> Target:
         [c for at, c in enumerate(classes) if (at in chosen) == side] for side in (False, True)
     ]
     joined = np.where(np.isnan(y), np.nan, np.isin(y, list(chosen)))
-    return Target(joined, y, [_joined_name(labels) for labels in sides], notes)
+    names = [_joined_name(labels) for labels in sides]
+    if len(sides[0]) > 3 and names[0].endswith("others"):
+        names[0] = f"not {names[1]}"
+    return Target(joined, y, names, notes)
 
 
 def _joined_name(labels: list[str]) -> str:

@@ -36,7 +36,10 @@ _C = [0.001, 0.01, 0.1, 1, 10, 100]
 _ALPHA = [0.0001, 0.001, 0.01, 0.1, 1]
 _RIDGE = [0.01, 0.1, 1, 10, 100, 1000]
 _SAGA = {"solver": "saga", "max_iter": 2000, "tol": 0.001}
-_BOOSTING = {"n_estimators": [50, 100, 200, 400], "learning_rate": [0.03, 0.1]}
+_BOOSTING: dict[str, list[Any]] = {
+    "n_estimators": [50, 100, 200, 400],
+    "learning_rate": [0.03, 0.1],
+}
 
 CATALOGUE = {
     "lr": Learner("Logistic regression", _LOGISTIC, None, {"max_iter": 1000}, {"C": _C}, effort=1),

@@ -52,7 +52,8 @@ class FinalModel:
         }
         if missing := [name for name, found in names.items() if found is None]:
             raise BakeoffError(
-                f"The new table lacks {listing(missing)}, which the model needs. It has {listing(available)}."
+                f"The new table lacks {listing(missing)}, which the model needs. It has "
+                f"{listing(available)}."
             )
         columns = Columns(frame, settings, self.conventions)
         X = np.column_stack(
@@ -65,7 +66,10 @@ class FinalModel:
             chances = zip(self.classes, responses["predict_proba"].T, strict=True)
             result |= {f"probability {label}": column for label, column in chances}
         notes = [
-            f"Column {feature.column!r} has a category that training never saw in {count:,} of {len(X):,} rows."
+            (
+                f"Column {feature.column!r} has a category that training never saw in {count:,} "
+                f"of {len(X):,} rows."
+            )
             for feature, column in zip(self.features, X.T, strict=True)
             if feature.levels and (count := int((column == UNSEEN_CODE).sum()))
         ]

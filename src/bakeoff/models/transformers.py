@@ -17,8 +17,12 @@ class CappedPCA(TransformerMixin, BaseEstimator):
         self.limit = limit
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.pca_ = PCA(min(self.limit, *X.shape), random_state=0).fit(X)
+        self.fit_transform(X)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        self.pca_ = PCA(min(self.limit, *X.shape), random_state=0)
+        return self.pca_.fit_transform(X)
 
     def transform(self, X: Any) -> Any:
         return self.pca_.transform(X)

@@ -46,7 +46,8 @@ def compose(s: Subject, folder: Path) -> Document:
         doc.heading("Results")
         if len(s.detailed) < len(s.scored):
             doc.paragraph(
-                f"Scores, tests and ranks cover every data set. The diagnostic figures cover the first {len(s.detailed)}."
+                "Scores, tests and ranks cover every data set. The diagnostic figures cover "
+                f"the first {len(s.detailed)}."
             )
         for section in _RESULTS:
             section(doc, s)

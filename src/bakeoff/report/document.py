@@ -48,7 +48,7 @@ class Document:
         bold: Collection[tuple[int, int]] = (),
         main: bool = False,
     ) -> None:
-        """`left` gives the text columns: how many lead, or which. Supporting tables are S1, S2..."""
+        """`left` is how many text columns lead, or which. Supporting tables count from S1."""
         if not rows:
             return
         series = "" if main else "S"

@@ -52,11 +52,13 @@ class Publication:
         for name, (rows, columns) in self.other_data.items():
             ours = self.subject.data[name]["file_shape"]
             sentences.append(
-                f"The {self.subject.dataset_title[name]} data are not the publication's: this file has "
+                f"The {self.subject.dataset_title[name]} data are not the publication's: "
+                "this file has "
                 f"{ours[0]:,} rows and {ours[1]} columns, and theirs {rows:,} and {columns}."
             )
         if self.source.get("departures") and (self.figures or self.source["mean_normalised"]):
             sentences.append(
-                f"These settings differ from the reproduction's: {wording.join(self.source['departures'])}."
+                "These settings differ from the reproduction's: "
+                f"{wording.join(self.source['departures'])}."
             )
         return sentences

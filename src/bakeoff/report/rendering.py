@@ -3,6 +3,7 @@
 import base64
 import json
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import matplotlib as mpl
@@ -58,8 +59,8 @@ def _html(content: Json, folder: Path, places: list[Path]) -> None:
 def _pdf(content: Json, folder: Path, places: list[Path]) -> None:
     """The content goes in as JSON, so Typst never reads a user's text as markup."""
     template = next(place / "paper.typ" for place in places if (place / "paper.typ").is_file())
-    pdf = typst.compile(
-        template.read_bytes(), root=str(folder), sys_inputs={"content": json.dumps(content)}
-    )
+    inputs = {"content": json.dumps(content)}
+    source: Any = template.read_bytes()  # the package's annotations tie its type to the root's
+    pdf = typst.compile(source, root=folder, sys_inputs=inputs)
     with atomic(folder / "paper.pdf") as partial:
         partial.write_bytes(pdf)

@@ -51,7 +51,7 @@ class Subject(Standings):
     def blocks(
         self, dataset: str, model: str, *chosen_by: str, part: str | None = None
     ) -> list[Block]:
-        """The first seed's held-out predictions, by the winner under the first metric that has one."""
+        """The first seed's held-out predictions, by the first of these metrics' winner."""
         detail = self.headline_details[dataset, model][0]
         if (dataset, model) not in self._blocks:
             self._blocks[dataset, model] = read_blocks(self.results.folder / detail["predictions"])

@@ -27,11 +27,15 @@ def findings(s: Subject) -> list[Json]:
     else:
         add("Winner", _winner_across(s))
         add("Noise", _noise_across(s))
+    add("All metrics", across_metrics(s))
     add("Baseline", _no_better_than_baseline(s), True)
     if s.partition == "all":
         add(
             "Optimistic",
-            "These scores come from the folds that tuned the models. Partition cv5 gives an honest estimate.",
+            (
+                "These scores come from the folds that tuned the models. Partition cv5 gives an "
+                "honest estimate."
+            ),
             True,
         )
     add("Data", *_trust(s))
@@ -40,7 +44,10 @@ def findings(s: Subject) -> list[Json]:
         total = len(s.results.runs)
         add(
             "Failures",
-            f"{len(s.failures)} of {w.count(total, 'run')} failed ({models}). A model ranks last where it failed.",
+            (
+                f"{len(s.failures)} of {w.count(total, 'run')} failed ({models}). A model ranks "
+                "last where it failed."
+            ),
             True,
         )
     add(
@@ -65,9 +72,15 @@ def _baseline_on(s: Subject, dataset: str) -> str:
 def _lone_model(s: Subject) -> str:
     model, dataset = s.models[0], s.scored[0]
     if len(s.scored) == 1:
-        return f"{s.model_title[model]}, the only model, has {_score_on(s, dataset, model)}. {_baseline_on(s, dataset)}"
+        return (
+            f"{s.model_title[model]}, the only model, has {_score_on(s, dataset, model)}. "
+            f"{_baseline_on(s, dataset)}"
+        )
     low, high = (w.score(end, s.metric) for end in s.means()[model].agg(["min", "max"]))
-    return f"{s.model_title[model]}, the only model, has a {s.measure} from {low} to {high} over {len(s.scored)} data sets."
+    return (
+        f"{s.model_title[model]}, the only model, has a {s.measure} from {low} to {high} over "
+        f"{len(s.scored)} data sets."
+    )
 
 
 def _winner_on(s: Subject, dataset: str) -> str:
@@ -89,7 +102,10 @@ def untested_because(s: Subject, dataset: str) -> str:
     if s.n_resamples(dataset) >= paired.FEWEST_RESAMPLES:
         return "the difference is the same on every resample, which leaves no measure of noise"
     if s.partition == "loo" or s.study["datasets"][dataset]["time"]:
-        return "every seed has the same test rows, and a test needs several sets, as partition cv5 gives"
+        return (
+            "every seed has the same test rows, and a test needs several sets, as partition cv5 "
+            "gives"
+        )
     return f"a test needs at least {paired.FEWEST_RESAMPLES} seeds, or partition cv5"
 
 
@@ -98,11 +114,16 @@ def _noise_on(s: Subject, dataset: str) -> str:
         return ""
     pair = pairs[0]
     if pair.test is None:
-        return f"Whether the difference is more than noise was not tested: {untested_because(s, dataset)}."
+        return (
+            "Whether the difference is more than noise was not tested: "
+            f"{untested_because(s, dataset)}."
+        )
     return (
         f"The lead {'is more than noise' if pair.is_clear else 'could be noise'} "
-        f"({w.p_statement(pair.test.p)}). The probability that {s.model_title[pair.first]} is better is "
-        f"{pair.test.better:.2f}, practically equal {pair.test.equal:.2f}, and worse {pair.test.worse:.2f}."
+        f"({w.p_statement(pair.test.p)}). The probability that {s.model_title[pair.first]} "
+        "is better is "
+        f"{pair.test.better:.2f}, practically equal {pair.test.equal:.2f}, and worse "
+        f"{pair.test.worse:.2f}."
     )
 
 
@@ -110,22 +131,33 @@ def _winner_across(s: Subject) -> str:
     (first, rank), (second, next_rank) = list(s.mean_ranks.items())[:2]
     n = len(s.scored)
     if tied := [s.model_title[m] for m, r in s.mean_ranks.iloc[1:].items() if abs(r - rank) < 1e-9]:
-        return f"{w.join([s.model_title[first], *tied])} tie on {s.measure}, with a mean rank of {rank:.2f} over {n} data sets."
+        return (
+            f"{w.join([s.model_title[first], *tied])} tie on {s.measure}, with a mean rank of "
+            f"{rank:.2f} over {n} data sets."
+        )
     wins = int((ranks.ranks(s.merit).rank(axis=1, method="min")[first] == 1).sum())
     text = (
-        f"{s.model_title[first]} ranks first on {s.measure}, with a mean rank of {rank:.2f} against "
-        f"{next_rank:.2f} for {s.model_title[second]}, and is best or joint best on {wins} of {n} data sets."
+        f"{s.model_title[first]} ranks first on {s.measure}, with a mean rank of {rank:.2f} "
+        "against "
+        f"{next_rank:.2f} for {s.model_title[second]}, and is best or joint best on {wins} "
+        f"of {n} data sets."
     )
     gaps = (s.merit[first] - s.merit[second]).dropna()
     if len(gaps) and not describe(s.metric).has_units:
         side = "ahead of" if gaps.mean() >= 0 else "behind"
-        text += f" On average it is {w.margin(abs(gaps.mean()), s.metric)} {side} {s.model_title[second]}."
+        text += (
+            f" On average it is {w.margin(abs(gaps.mean()), s.metric)} {side} "
+            f"{s.model_title[second]}."
+        )
     return text
 
 
 def rank_sentence(s: Subject) -> str:
     if (test := s.rank_test) is None:
-        return f"With {w.count(len(s.scored), 'data set')} the ranks cannot be tested; that takes at least {ranks.FEWEST_DATASETS}."
+        return (
+            f"With {w.count(len(s.scored), 'data set')} the ranks cannot be tested; that takes "
+            f"at least {ranks.FEWEST_DATASETS}."
+        )
     evidence = f"({test.name}, {w.p_statement(test.p)})"
     if test.p >= paired.LEVEL:
         return f"Across data sets the differences in rank could be noise {evidence}."
@@ -154,9 +186,22 @@ def _noise_across(s: Subject) -> str:
         return f"{rank_sentence(s)} No single data set's lead was tested: {reason}."
     clear = [s.dataset_title[name] for name in tested if leads[name].is_clear]
     if not clear:
-        return f"{rank_sentence(s)} On each data set tested, the lead over the runner-up could be noise."
+        return (
+            f"{rank_sentence(s)} On each data set tested, the lead over the runner-up could be "
+            "noise."
+        )
     where = w.join(clear, 4) + " only" * (len(clear) < len(tested))
     return f"{rank_sentence(s)} The best model leads the runner-up by more than noise on {where}."
+
+
+def across_metrics(s: Subject) -> str:
+    if not s.is_multi_metric or s.normalised.empty:
+        return ""
+    (first, best), (second, following) = s.normalised.mean().nlargest(2).items()
+    return (
+        f"Over {w.count(len(s.study['metrics']), 'metric')}, {s.model_title[first]} has the "
+        f"highest mean normalised score, {best:.3f}, and {s.model_title[second]} {following:.3f}."
+    )
 
 
 def lead_in_brief(pair: Pair) -> str:
@@ -176,7 +221,10 @@ def _trust(s: Subject) -> tuple[str, bool]:
     closed = [name for name in s.datasets if s.leaks(name, closed=True)]
     small = [name for name in s.datasets if not s.data[name]["audited"]]
     sentences = [
-        f"{s.dataset_title[n]} leaks, so its scores are too good: {w.leak(s.leaks(n, closed=False)[0])}."
+        (
+            f"{s.dataset_title[n]} leaks, so its scores are too good: "
+            f"{w.leak(s.leaks(n, closed=False)[0])}."
+        )
         for n in leaky[:2]
     ]
     if leaky[2:]:
@@ -185,7 +233,8 @@ def _trust(s: Subject) -> tuple[str, bool]:
         )
     if len(closed) == 1:
         sentences.append(
-            f"Related rows of {s.dataset_title[closed[0]]} were kept together: {w.leak(s.leaks(closed[0], closed=True)[0])}."
+            f"Related rows of {s.dataset_title[closed[0]]} were kept together: "
+            f"{w.leak(s.leaks(closed[0], closed=True)[0])}."
         )
     elif closed:
         sentences.append(

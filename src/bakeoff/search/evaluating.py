@@ -50,7 +50,7 @@ def _probe(trial: Trial, split: Split, rows: np.ndarray) -> np.ndarray:
 
 
 def fitting_rows(trial: Trial, split: Split) -> np.ndarray:
-    """Positions in `split.train`. A lone validation set stays out, since it calibrates the model."""
+    """Positions in `split.train`. A lone validation set stays out: it calibrates the model."""
     return split.folds[0][0] if len(split.folds) == 1 else np.arange(len(split.train))
 
 

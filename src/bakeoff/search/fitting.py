@@ -51,7 +51,7 @@ def take_apart(estimator: Any, excluded: Collection[str] | None = ()) -> Candida
     )
     if scales_target:
         model = model.regressor
-    routes = []
+    routes: list[tuple[str, Any]] = []
     for family in families_of(f"{type(model).__module__}.{type(model).__name__}"):
         if excluded is None or family in excluded:
             continue
@@ -79,7 +79,7 @@ def fit_and_predict(
 ) -> list[Outcome]:
     """One `Outcome` per candidate; an error is returned in it, not raised.
 
-    With `n_classes`, `y` holds codes from 0, and predictions cover every code even if `y` lacks one.
+    With `n_classes`, `y` holds codes from 0, and predictions cover any code that `y` lacks too.
     """
     seen = None
     if n_classes and len(np.unique(y)) < n_classes:

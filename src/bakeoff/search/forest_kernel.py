@@ -7,6 +7,7 @@ consumed depth first.
 """
 
 from collections import namedtuple
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -40,12 +41,21 @@ def allocate(columns: Columns, n_classes: int, n_variants: int) -> Scratch:
     n_features, n_rows = columns.ranks.shape
     n_queries = columns.queries.shape[1]
     n_ranks = int(np.diff(columns.offsets).max())
-    sizes = (n_rows, n_queries, max(n_rows, n_queries) + 1, n_ranks * n_classes)
-    sizes_by_rank = (n_ranks // 64 + 1, n_ranks // 4096 + 1, n_ranks + 1, n_classes, n_classes)
+    sizes = {
+        "samples": n_rows,
+        "query_rows": n_queries,
+        "spare": max(n_rows, n_queries) + 1,
+        "histogram": n_ranks * n_classes,
+        "words": n_ranks // 64 + 1,
+        "summary": n_ranks // 4096 + 1,
+        "occupied": n_ranks + 1,
+        "left": n_classes,
+        "best": n_classes,
+    }
     return Scratch(
-        *(np.zeros(size, np.int64) for size in sizes + sizes_by_rank),
-        np.empty((n_variants, (n_rows + 2) * (_CELLS + n_classes)), np.int64),
-        np.empty((n_variants, 2 * n_features + 3), np.int64),
+        stacks=np.empty((n_variants, (n_rows + 2) * (_CELLS + n_classes)), np.int64),
+        orders=np.empty((n_variants, 2 * n_features + 3), np.int64),
+        **{name: np.zeros(size, np.int64) for name, size in sizes.items()},
     )
 
 
@@ -75,7 +85,7 @@ def _fill_histogram(
     if n_ranks <= 64:
         word = 0
         for i in range(start, end):
-            rank = np.int64(ranks[base + (samples[i] & _FIELD)])
+            rank: Any = np.int64(ranks[base + (samples[i] & _FIELD)])
             word |= 1 << rank
             _count(histogram, rank, samples[i], n_classes)
         while word:
@@ -259,7 +269,7 @@ def _place(items: Array, spare: Array, item: int, to_left: bool, kept: int, move
     """One step of a partition with no branch: write to both sides and advance only one."""
     items[kept] = item
     spare[moved] = item
-    return np.int64(to_left)
+    return int(to_left)
 
 
 @_inline

@@ -43,12 +43,12 @@ class FastGridSearchCV(GridSearchCV):
         grid = list(ParameterGrid(self.param_grid))
         self.engines_ = ["library"] * len(grid)
         if not self._is_ordinary(y, params):
-            return super().fit(X, y, **params)  # type: ignore[no-any-return]
+            return super().fit(X, y, **params)
         scorers, refit_metric = self._get_scorers()
         candidates = [take_apart(self._configured(point)) for point in grid]
         scorer = _scorer_of_predictions(scorers, candidates)
         if scorer is None or not any(c.routes or c.steps is not None for c in candidates):
-            return super().fit(X, y, **params)  # type: ignore[no-any-return]
+            return super().fit(X, y, **params)
 
         X, y, groups = indexable(X, y, params.get("groups"))
         splitter = check_cv(self.cv, y, classifier=is_classifier(self.estimator))

@@ -13,8 +13,8 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.metrics import r2_score
 from sklearn.model_selection import train_test_split
-from sklearn.preprocessing import LabelBinarizer
 from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import LabelBinarizer
 from sklearn.utils import check_array
 
 from bakeoff.search import mlp_kernel as kernel
@@ -42,7 +42,7 @@ def share_key(model: Any) -> Hashable | None:
     if not covers(model, _ALLOWED):
         return None
     sizes = np.atleast_1d(model.hidden_layer_sizes)
-    if sizes.dtype.kind != "i" or sizes.ndim != 1 or (sizes <= 0).any():
+    if sizes.dtype.kind != "i" or sizes.ndim != 1 or (sizes <= 1).any():
         return None
     return tuple(sizes), model.activation, *(getattr(model, name) for name in _SHARED)
 
@@ -85,6 +85,8 @@ def run(
 ) -> list[Outcome]:
     first = models[0]
     X, *tables = (_as_doubles(table) for table in (X, *queries))
+    if X.shape[1] == 1:
+        raise ValueError("NumPy multiplies a single column its own way")
     targets, classes, output = _targets(first, y)
     units = np.array([X.shape[1], *np.atleast_1d(first.hidden_layer_sizes), targets.shape[1]])
     starts = np.cumsum([0, *((units[:-1] + 1) * units[1:])])

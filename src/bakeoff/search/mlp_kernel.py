@@ -99,7 +99,10 @@ def forward(layout: Layout, network: Array, X: Array, activations: Array) -> Arr
     for layer in range(n_layers):
         weights, bias = _weights(layout, network, layer)
         out = _rows(activations, layout, layer, len(X))
-        if len(bias) == 1:  # NumPy takes the matrix-vector routine here, which rounds differently
+        # For a single row or column NumPy takes other BLAS routines, which round differently.
+        if out.size == 1:
+            out[0, 0] = np.dot(below.reshape(-1), weights.reshape(-1))
+        elif len(bias) == 1:
             np.dot(below, weights.reshape(-1), out.reshape(-1))
         elif len(X) == layout.batch and layout.sparse[layer, FORWARD]:
             multiply(below, np.bool_(False), weights, np.bool_(False), out)
@@ -146,8 +149,6 @@ def _backward(layout: Layout, network: Array, X: Array, scratch: Scratch) -> Non
         else:
             if n_rows == layout.batch and layout.sparse[layer, GRADIENT]:
                 multiply(below, np.bool_(True), delta, np.bool_(False), gradient)
-            elif fan_in == 1:
-                np.dot(below.reshape(-1), delta, gradient.reshape(-1))
             else:
                 np.dot(below.T, delta, gradient)
             bias_gradient[:] = 0.0
@@ -165,8 +166,6 @@ def _backward(layout: Layout, network: Array, X: Array, scratch: Scratch) -> Non
                     cells[i * fan_in + j] = error * column[j]
         elif n_rows == layout.batch and layout.sparse[layer, BACKWARD]:
             multiply(delta, np.bool_(False), weights, np.bool_(True), passed)
-        elif fan_in == 1:
-            np.dot(delta, weights.reshape(-1), passed.reshape(-1))
         elif n_rows == 1:
             np.dot(delta.reshape(-1), weights.T, passed.reshape(-1))
         else:

@@ -26,7 +26,7 @@ def run(
     if len(models) == 1 or 2 * most >= len(y):  # from there on, k decides the search algorithm
         raise ValueError("nothing to share")
     fitted = clone(models[0]).fit(X, y)
-    found = [(query, *fitted.kneighbors(query, most)) for query in queries]
+    found = [(query, fitted.kneighbors(query, most)) for query in queries]
     return [Outcome([_vote(fitted, model, *each, methods) for each in found]) for model in models]
 
 
@@ -34,11 +34,10 @@ def _vote(
     fitted: Any,
     model: Any,
     query: Any,
-    distances: np.ndarray,
-    indices: np.ndarray,
+    nearest: tuple[np.ndarray, np.ndarray],
     methods: Collection[str],
 ) -> Predictions:
-    k = model.n_neighbors
+    k, (distances, indices) = model.n_neighbors, nearest
     # Which of several equally distant rows is taken depends on k, so such rows are asked again.
     gaps = np.diff(distances[:, : k + 1], axis=1)
     tied = np.flatnonzero((gaps <= 1e-9 * distances[:, k : k + 1]).any(axis=1))

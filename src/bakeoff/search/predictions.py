@@ -83,10 +83,10 @@ def respond(model: Any, X: Any, methods: Collection[str], **options: Any) -> Pre
             if name not in methods or not hasattr(model, name):
                 continue
             method = getattr(model, name)
-            margins = responses.get("decision_function")
-            if name == "predict" and type(model) is SVC and np.ndim(margins) == 1:
+            margins = responses.get("decision_function", np.empty((0, 0)))
+            if name == "predict" and type(model) is SVC and margins.ndim == 1:
                 # libsvm would evaluate every kernel value again to find the same sign.
-                responses[name] = model.classes_[(np.asarray(margins) >= 0).astype(int)]
+                responses[name] = model.classes_[(margins >= 0).astype(int)]
                 continue
             responses[name] = np.asarray(method(X, **options))
             # Ensembles derive each response from the one before; this saves them the extra passes.

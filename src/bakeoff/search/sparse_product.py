@@ -119,7 +119,7 @@ def multiply(A: Array, transpose_a: bool, B: Array, transpose_b: bool, out: Arra
             for i in range(n_rows):
                 word = 0
                 for k in range(size):
-                    word |= np.int64(a[i * depth + top + k] != 0.0) << k
+                    word |= int(a[i * depth + top + k] != 0.0) << k
                 flags[i] = word
         for strip in range(n_strips):
             left = strip * n_vectors // n_strips * _LANES

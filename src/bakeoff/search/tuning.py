@@ -128,7 +128,7 @@ class Trial:
         best: dict[str, float] = {}
         kept: dict[int, Predictions] = {}
         for point, outcome in self._outcomes(split, store):
-            facts = {
+            facts: Json = {
                 "params": point,
                 "converged": outcome.converged,
                 "seconds": outcome.seconds,

@@ -8,6 +8,7 @@ import numpy as np
 from bakeoff.data.splitting import Split, load_splits
 from bakeoff.data.table import Table
 from bakeoff.files import Json, write_json
+from bakeoff.search.predictions import Predictions
 from bakeoff.search.store import Store, save_predictions
 from bakeoff.search.tuning import Trial
 from bakeoff.stages.job import Job
@@ -20,7 +21,8 @@ def run(job: Job) -> None:
     content = joblib.hash((table.X, table.y, table.categorical, trial.steps, job.spec["fit"]))
     adjusted = trial.is_adjusted()
     searches: list[list[Json]] = []
-    validation, fitted, seconds = {}, 0, 0.0
+    validation: dict[str, Predictions] = {}
+    fitted, seconds = 0, 0.0
     for at, split in enumerate(splits):
         if at and len(trial.points) == 1 and not adjusted:  # nothing is left to choose
             searches.append(searches[0])

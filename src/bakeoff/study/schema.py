@@ -1,6 +1,5 @@
-"""The typed study model. `python -m bakeoff.study.schema` prints its JSON Schema."""
+"""The typed study model. Its docstrings are the reference in the docs."""
 
-import json
 import re
 from typing import Annotated, Any, Literal, Self
 
@@ -70,7 +69,7 @@ class Section(BaseModel):
 
 class Source(Section):
     location: str
-    """A path relative to the study file, a URL, or `uci:`, `pmlb:`, `openml:` or `sklearn:` and an id."""
+    """A path from the study file, a URL, or an id after `uci:`, `pmlb:`, `openml:`, `sklearn:`."""
     member: Texts = []
     """Files inside a zip, matched by base name and joined in this order."""
     columns: Texts = []
@@ -140,7 +139,7 @@ class Dataset(Section):
 
 def _distribution(value: Any) -> Any:
     if isinstance(value, dict):
-        kind, bounds = next(iter(value.items()), (None, None))
+        kind, bounds = next(iter(value.items()), (None, []))
         numbers = isinstance(bounds, list) and all(type(b) in (int, float) for b in bounds)
         known = len(value) == 1 and kind in ("uniform", "loguniform", "integer")
         if not (known and numbers and len(bounds) == 2 and bounds[0] < bounds[1]):
@@ -260,7 +259,3 @@ class Published(Section):
     rows: list[list[JsonValue]] = []
     mean_normalised: dict[Text, float] = {}
     most_common: dict[Text, str] = {}
-
-
-if __name__ == "__main__":
-    print(json.dumps(Study.model_json_schema(), indent=2))

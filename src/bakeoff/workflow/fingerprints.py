@@ -50,7 +50,7 @@ def _parsed(module: str) -> tuple[str, frozenset[str]] | None:
         tree = ast.parse(path.read_bytes())
     except SyntaxError:  # importing it gives the proper message
         return "", frozenset()
-    imports = set()
+    imports: set[str] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             imports.update(alias.name for alias in node.names)
@@ -91,7 +91,7 @@ def code(*modules: str) -> str:
 @cache
 def versions(library: str) -> dict[str, str]:
     """The installed versions of whatever provides an importable name."""
-    found = {}
+    found: dict[str, str] = {}
     for name in _DISTRIBUTIONS.get(library) or [library]:
         for distribution in metadata.distributions(name=name):
             found.setdefault(name, distribution.version)

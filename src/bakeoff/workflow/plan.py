@@ -142,7 +142,10 @@ class Plan:
         cutoff = any(model["cutoff"] for model in study["models"].values())
         spec = {"settings": settings, "metrics": study["metrics"], "cutoff": cutoff}
         key = digest(
-            table.wildcards["key"], study["metric"], fingerprints.code("bakeoff.stages.audit")
+            table.wildcards["key"],
+            study["metric"],
+            cutoff,
+            fingerprints.code("bakeoff.stages.audit"),
         )
         self._add("audit", names, key, table.outputs, spec)
         return table

@@ -58,7 +58,7 @@ class Session:
         frozen = os.environ.get(_FROZEN_PLAN)
         if frozen and not self._workflow.is_main_process:
             # A cluster job works to the plan that submitted it, whatever was edited since.
-            return pickle.loads(Path(frozen).read_bytes())  # type: ignore[no-any-return]
+            return pickle.loads(Path(frozen).read_bytes())
         settings = self._workflow.config_settings
         if "study" in config:
             paths = [find_study(str(config.pop("study")))]

@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from math import inf
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -20,6 +21,7 @@ from bakeoff.stages.job import Job
 from bakeoff.workflow import fingerprints
 
 _FAILED, _REFUSED = 1, 2
+_LONGEST_MESSAGE = 4096  # fits any pipe, so the child never waits to write it
 _INTERRUPTED = "The job was interrupted."
 
 
@@ -27,28 +29,18 @@ def supervise(request: Json, lifelines: Sequence[Any] = ()) -> str | None:
     """Return what went wrong, if the run must stop. The job is ended when a lifeline closes."""
     fits = request["stage"] in ("tune", "evaluate")
     limit = request["spec"]["model"]["time_limit"] if fits else None
-    _preload_unless_warm(request, limit)
+    if limit:  # importing our own code is not the model's time
+        import_module(f"bakeoff.stages.{request['stage']}")
     reader, writer = os.pipe()
     started = time.monotonic()
     if not (child := os.fork()):
         _work(request, writer)
     os.close(writer)
-    message, timed_out = b"", False
-    while not (ended := os.wait4(child, os.WNOHANG))[0]:
-        ready, _, _ = select.select([reader, *lifelines], [], [], 0.2)
-        timed_out = bool(limit and time.monotonic() - started > limit)
-        if timed_out or set(ready) - {reader}:
-            _kill(child)
-            if not timed_out:
-                return _INTERRUPTED
-        elif not ready or (chunk := os.read(reader, 1 << 16)):
-            message += chunk if ready else b""
-            continue
-        ended = os.wait4(child, 0)
-        break
-    if select.select([reader], [], [], 0)[0]:
-        message += os.read(reader, 1 << 16)
-    code, usage = os.waitstatus_to_exitcode(ended[1]), ended[2]
+    status, usage, stopped_by = _wait(child, reader, lifelines, started + (limit or inf))
+    if stopped_by == "lifeline":
+        return _INTERRUPTED
+    message = os.read(reader, _LONGEST_MESSAGE) if select.select([reader], [], [], 0)[0] else b""
+    code, timed_out = os.waitstatus_to_exitcode(status), stopped_by == "deadline"
     _write_benchmark(Path(request["benchmark"]), time.monotonic() - started, usage)
     if not code:
         return None
@@ -69,10 +61,18 @@ def supervise(request: Json, lifelines: Sequence[Any] = ()) -> str | None:
     return f"The {request['stage']} job failed: {cause}. See {request['log']}"
 
 
-def _preload_unless_warm(request: Json, limit: float | None) -> None:
-    """Importing our own code is not the model's time."""
-    if limit:
-        import_module(f"bakeoff.stages.{request['stage']}")
+def _wait(
+    child: int, reader: int, lifelines: Sequence[Any], deadline: float
+) -> tuple[int, Any, str | None]:
+    """The child's status and resource use, and why it was killed if it was."""
+    while not (ended := os.wait4(child, os.WNOHANG))[0]:
+        ready = select.select([reader, *lifelines], [], [], 0.2)[0]
+        if reader in ready:  # the child is leaving, with or without a message
+            return *os.wait4(child, 0)[1:], None
+        if ready or time.monotonic() > deadline:
+            _kill(child)
+            return *os.wait4(child, 0)[1:], "lifeline" if ready else "deadline"
+    return *ended[1:], None
 
 
 def _work(request: Json, writer: int) -> NoReturn:
@@ -88,7 +88,10 @@ def _work(request: Json, writer: int) -> NoReturn:
         plain = refused or type(error).__name__ == "ModelError"
         print(error if refused else traceback.format_exc(), file=sys.stderr)
         os.write(
-            writer, (str(error) if plain else f"{type(error).__name__}: {error}").encode()[:8000]
+            writer,
+            (str(error) if plain else f"{type(error).__name__}: {error}").encode()[
+                :_LONGEST_MESSAGE
+            ],
         )
         code = _REFUSED if refused else _FAILED
     finally:

@@ -105,15 +105,17 @@ def panels(
     title: Callable[[T], str],
     draw: Callable[[Axes, T], None],
     *,
-    height: float = 2.0,
+    height: float = 1.9,
     columns: int = 3,
     legend: Sequence[Line2D] = (),
 ) -> Iterator[Figure]:
     """One panel per item, on as many page-sized figures as that takes."""
     columns = max(1, min(columns, 2 if len(items) == 4 else len(items)))
-    legend_columns = 2 if columns == 1 else 3
+    legend_columns = (
+        2 if columns == 1 else 3 + all(len(str(line.get_label())) < 21 for line in legend)
+    )
     legend_height = 0.17 * ceil(len(legend) / legend_columns)
-    height = max(height, 2.4) if columns == 1 and height >= 2 else height
+    height = max(height, 2.4) if columns == 1 and height >= 1.8 else height
     per_page = columns * max(1, int((_PAGE_HEIGHT - legend_height) / height))
     for start in range(0, len(items), per_page):
         page = items[start : start + per_page]

@@ -33,7 +33,7 @@ def _curves(
     for line in () if markers else legend:
         line.set_marker("")
     binary = [name for name in s.detailed if len(s.data[name]["classes"]) == 2 or markers]
-    return panels(binary, s.dataset_title.__getitem__, draw, height=2.1, legend=legend)
+    return panels(binary, s.dataset_title.__getitem__, draw, height=1.8, legend=legend)
 
 
 def roc(s: Subject) -> Iterator[Figure]:
@@ -107,7 +107,7 @@ def _best(
         s.detailed,
         s.best_panel,
         draw,
-        height=2.8 if many else 2.0,
+        height=2.8 if many else 1.8,
         columns=2 if many else 3,
         legend=legend or (),
     )

@@ -17,7 +17,8 @@ _MOST_CLASSES, _UNLABELLED_SHOWN = 30, 10
 def errors(doc: Document, s: Subject) -> None:
     doc.heading("Predictions", 2)
     doc.paragraph(
-        f"This section shows the {w.PART_NAMES[s.part]} predictions of seed {s.study['seeds'][0]} ({w.partition(s.partition)})."
+        f"This section shows the {w.PART_NAMES[s.part]} predictions of seed "
+        f"{s.study['seeds'][0]} ({w.partition(s.partition)})."
     )
     if s.study["task"] == "regression":
         doc.figures(
@@ -62,7 +63,10 @@ def errors(doc: Document, s: Subject) -> None:
     )
     doc.figures(
         "held-out-probability",
-        "The probability that the best model gave each held-out row's actual class, for at most 2,000 rows.",
+        (
+            "The probability that the best model gave each held-out row's actual class, for at "
+            "most 2,000 rows."
+        ),
         predictions.own_class_probability(s),
     )
     doc.figures("roc", "ROC curves. The dotted line is chance.", predictions.roc(s))
@@ -73,7 +77,10 @@ def errors(doc: Document, s: Subject) -> None:
     )
     doc.figures(
         "calibration",
-        "Reliability diagrams, for the positive class or, with more classes, the likeliest. The dotted line is perfect calibration.",
+        (
+            "Reliability diagrams, for the positive class or, with more classes, the likeliest. "
+            "The dotted line is perfect calibration."
+        ),
         predictions.reliability(s),
     )
 
@@ -93,7 +100,8 @@ def unlabelled(doc: Document, s: Subject) -> None:
         cells = [head.row.astype(str), head.predicted.map(w.setting)]
         cells += [head[chances].max(axis=1).map("{:.2f}".format)] if chances else []
         caption = (
-            f"{s.dataset_title[dataset]}: {len(head)} of {w.count(len(frame), 'unlabelled row')}, scored by "
+            f"{s.dataset_title[dataset]}: {len(head)} of "
+            f"{w.count(len(frame), 'unlabelled row')}, scored by "
             f"{s.model_title[model]}, the best on validation. All are in {path}."
         )
         header = ["Row in the file", "Predicted", "Highest probability"][: len(cells)]
@@ -116,11 +124,19 @@ def reliance(doc: Document, s: Subject) -> None:
     doc.heading("What the models rely on", 2)
     doc.figures(
         "importance",
-        "Permutation importance for the best model: how much worse it scores on a sample of test rows when one column's values are taken from other rows. Correlated columns hide each other.",
+        (
+            "Permutation importance for the best model: how much worse it scores on a sample of "
+            "test rows when one column's values are taken from other rows. Correlated columns "
+            "hide each other."
+        ),
         columns.importance(s),
     )
     doc.figures(
         "coefficients",
-        "The largest coefficients of the best linear model, per unit of its input (a standard deviation where columns are standardised), averaged over seeds. Categories are not shown.",
+        (
+            "The largest coefficients of the best linear model, per unit of its input (a "
+            "standard deviation where columns are standardised), averaged over seeds. "
+            "Categories are not shown."
+        ),
         columns.coefficients(s),
     )

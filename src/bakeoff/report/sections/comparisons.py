@@ -22,7 +22,8 @@ def within_datasets(doc: Document, s: Subject) -> None:
     if untested := list(dict.fromkeys(dataset for dataset, pair in pairs if not pair.test)):
         some = any(pair.test for _, pair in pairs)
         doc.paragraph(
-            f"{'Some pairs were not' if some else 'No pair was'} tested: {verdict.untested_because(s, untested[0])}."
+            f"{'Some pairs were not' if some else 'No pair was'} tested: "
+            f"{verdict.untested_because(s, untested[0])}."
         )
         if not some:
             return
@@ -38,7 +39,8 @@ def within_datasets(doc: Document, s: Subject) -> None:
                 for d, p in pairs
                 if p.first == s.order(d)[0] and p.second in s.order(d)[:depth]
             ]
-    rows, bold = [], set()
+    rows: list[list[str]] = []
+    bold = set()
     for dataset, pair in pairs:
         if pair.is_clear:
             bold.add((len(rows), 4))
@@ -59,7 +61,8 @@ def within_datasets(doc: Document, s: Subject) -> None:
             ]
         )
     caption = (
-        f"Paired comparisons of {s.measure} for {shown}: the adjusted p-value, bold where clear, and the "
+        f"Paired comparisons of {s.measure} for {shown}: the adjusted p-value, bold where "
+        "clear, and the "
         "probabilities that the first is better, practically equal or worse."
     )
     doc.table(
@@ -93,17 +96,22 @@ def across_datasets(doc: Document, s: Subject) -> None:
             for g in list(groups.values())[1:]
         ]
         doc.paragraph(
-            f"The best mean rank goes to {firsts[0]} on all-continuous tables, and to {firsts[1]} on mixed-type tables. This split is descriptive, not tested."
+            f"The best mean rank goes to {firsts[0]} on all-continuous tables, and to "
+            f"{firsts[1]} on mixed-type tables. This split is descriptive, not tested."
         )
     else:
         doc.paragraph(
-            f"Every table is {'all-continuous' if continuous.all() else 'of mixed type'}, so the ranks cannot be split by type."
+            f"Every table is {'all-continuous' if continuous.all() else 'of mixed type'}, so "
+            "the ranks cannot be split by type."
         )
     rows = [
         [s.model_title[m], *(f"{group[m].mean():.2f}" for group in groups.values())]
         for m in s.mean_ranks.index
     ]
-    caption = f"Mean rank on {s.measure}, with the number of data sets. A table is all-continuous if each feature is a number with more than ten values."
+    caption = (
+        f"Mean rank on {s.measure}, with the number of data sets. A table is all-continuous if "
+        "each feature is a number with more than ten values."
+    )
     doc.table(
         "ranks",
         caption,
@@ -117,7 +125,10 @@ def across_datasets(doc: Document, s: Subject) -> None:
     )
     doc.figures(
         "wins",
-        "The percentage of data sets on which the row's model beats the column's. A tie counts half.",
+        (
+            "The percentage of data sets on which the row's model beats the column's. A tie "
+            "counts half."
+        ),
         ranking.win_matrix(s),
     )
 
@@ -133,10 +144,7 @@ def across_metrics(doc: Document, s: Subject) -> None:
         .reindex(overall.index)
         .dropna()
     )
-    doc.paragraph(
-        f"Over {w.count(len(by_metric), 'metric')}, {s.model_title[overall.index[0]]} has the highest mean normalised score, "
-        f"{overall.iloc[0]:.3f}, followed by {s.model_title[overall.index[1]]} with {overall.iloc[1]:.3f}.",
-    )
+    doc.paragraph(verdict.across_metrics(s))
     header = ["Model", *(w.capital(describe(m).title) for m in by_metric.index), "Mean"]
     rows = [
         [s.model_title[m], *(f"{v:.3f}".replace("-", w.MINUS) for v in [*by_metric[m], overall[m]])]
@@ -151,7 +159,9 @@ def across_metrics(doc: Document, s: Subject) -> None:
     if len(theirs) > 2:
         ours = overall[theirs.index]
         doc.paragraph(
-            f"Spearman's correlation between this ranking and the published one is {ours.corr(theirs, method='spearman'):.2f}. The publication has more problems and its own best scores, so compare the order and not the values."
+            "Spearman's correlation between this ranking and the published one is "
+            f"{ours.corr(theirs, method='spearman'):.2f}. The publication has more problems "
+            "and its own best scores, so compare the order and not the values."
         )
         places = ours.rank(ascending=False), theirs.rank(ascending=False)
         rows = [
@@ -174,7 +184,10 @@ def across_metrics(doc: Document, s: Subject) -> None:
     rows = [[s.model_title[m], *(f"{share:.2f}" for share in shares.loc[m])] for m in overall.index]
     doc.table(
         "bootstrap-ranks",
-        "How often each model takes each place in 1,000 bootstrap samples of the data sets and metrics.",
+        (
+            "How often each model takes each place in 1,000 bootstrap samples of the data sets "
+            "and metrics."
+        ),
         ["Model", *map(str, shares.columns)],
         rows,
     )
@@ -213,7 +226,10 @@ def calibrations(doc: Document, s: Subject) -> None:
         [s.model_title[m], *(w.number(s.sign(metric) * v, metric) for v in best.loc[m])]
         for m in best.index
     ]
-    caption = f"The best validation {w.metric_label(metric)} under each calibration, averaged over data sets and seeds."
+    caption = (
+        f"The best validation {w.metric_label(metric)} under each calibration, averaged over "
+        "data sets and seeds."
+    )
     caption += " Calibration is fitted on these same rows, which favours isotonic." * bool(
         s.study["validation"]
     )
@@ -225,6 +241,9 @@ def cost(doc: Document, s: Subject) -> None:
         doc.heading("Cost", 2)
         doc.figures(
             "cost",
-            f"{w.capital(s.measure)} against the seconds of fitting in one run, on the machine that ran it.",
+            (
+                f"{w.capital(s.measure)} against the seconds of fitting in one run, on the "
+                "machine that ran it."
+            ),
             score_figures.against_cost(s),
         )

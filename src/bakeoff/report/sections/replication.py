@@ -34,7 +34,10 @@ def beside_the_publication(doc: Document, s: Subject) -> None:
         cells[key] += [w.number(ours, metric), published, w.number(gap, metric, signed=True)]
     same = sum(all(abs(by_row[key]) < 1e-9 for by_row in gaps.values()) for key in cells)
     sentences = [
-        f"Of {w.count(len(cells), 'row')}, {same} equal the publication in every column to its last digit."
+        (
+            f"Of {w.count(len(cells), 'row')}, {same} equal the publication in every column to "
+            "its last digit."
+        )
     ]
     header = ["Data set", "Partition", "Model"]
     for column, by_row in gaps.items():
@@ -49,14 +52,16 @@ def beside_the_publication(doc: Document, s: Subject) -> None:
         ]
         if inside[column]:
             sentences.append(
-                f"Our {name} lies inside the published interval in {sum(inside[column])} of {len(inside[column])} rows."
+                f"Our {name} lies inside the published interval in {sum(inside[column])} of "
+                f"{len(inside[column])} rows."
             )
         if part != "train" and (
             known := {key: abs(gap) for key, gap in by_row.items() if not np.isnan(gap)}
         ):
             worst = max(known, key=known.__getitem__)
             sentences.append(
-                f"The largest difference in {name} is {w.margin(known[worst], metric)}, for {s.model_title[worst[2]]} on {s.dataset_title[worst[0]]}."
+                f"The largest difference in {name} is {w.margin(known[worst], metric)}, for "
+                f"{s.model_title[worst[2]]} on {s.dataset_title[worst[0]]}."
             )
     doc.paragraph(*sentences, *publication.caveats())
     rows = [

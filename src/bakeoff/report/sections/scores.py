@@ -32,7 +32,10 @@ def overview(doc: Document, s: Subject) -> None:
     label = w.metric_label(s.metric)
     doc.figures(
         "scores",
-        f"Mean {s.measure} ({w.partition(s.partition)}), with 95% intervals where there are enough resamples. A dotted line marks the baseline if it is near.",
+        (
+            f"Mean {s.measure} ({w.partition(s.partition)}), with 95% intervals where there are "
+            "enough resamples. A dotted line marks the baseline if it is near."
+        ),
         figures.by_dataset(s),
     )
     if len(s.partitions) > 1 and len(s.datasets) > 1 and _can_average(s):
@@ -62,7 +65,10 @@ def overview(doc: Document, s: Subject) -> None:
                         )
                     ]
                 )
-        caption = f"Held-out {label} by partition: mean ± standard deviation over data sets, best in bold."
+        caption = (
+            f"Held-out {label} by partition: mean ± standard deviation over data sets, best in "
+            "bold."
+        )
         caption += " Brackets give ours less the published figure." * ("Published" in header)
         doc.table(
             "mean-by-partition",
@@ -81,7 +87,10 @@ def overview(doc: Document, s: Subject) -> None:
     _other_metrics(doc, s)
     doc.figures(
         "gap",
-        f"{w.capital(describe(s.metric).title)} on training and held-out rows ({w.partition(s.partition)}). A long line means overfitting.",
+        (
+            f"{w.capital(describe(s.metric).title)} on training and held-out rows "
+            f"({w.partition(s.partition)}). A long line means overfitting."
+        ),
         figures.gaps(s),
     )
 
@@ -95,7 +104,8 @@ def _with_spread(mean: float, spread: float, metric: str) -> str:
 
 
 def _dataset_table(doc: Document, s: Subject, dataset: str) -> None:
-    rows, bold = [], set()
+    rows: list[list[str]] = []
+    bold = set()
     for partition in s.partitions:
         means = {
             part: s.means(partition=partition, part=part).loc[dataset] for part in w.PART_NAMES
@@ -124,12 +134,16 @@ def _dataset_table(doc: Document, s: Subject, dataset: str) -> None:
         len(s.study["seeds"]) > 1
     )
     header = ["Partition", "Model", "Train", "Validation", "Test", "95% interval"]
+    skip = int(len(s.partitions) == 1)
+    best = f" ({w.partition(s.partition)}), best" if skip else ". The best of each partition is"
+    header, rows = header[skip:], [row[skip:] for row in rows]
+    bold = {(row, column - skip) for row, column in bold}
     doc.table(
         dataset,
-        f"{caption}. The best of each partition is in bold.",
+        f"{caption}{best} in bold.",
         header,
         rows,
-        left=2,
+        left=2 - skip,
         bold=bold,
         main=True,
     )
@@ -203,9 +217,18 @@ def training_size(doc: Document, s: Subject) -> None:
         if len(gains := (s.sign() * change).dropna()) > 1:
             most, least = gains.idxmax(), gains.idxmin()
             doc.paragraph(
-                f"From {w.partition(sizes[0])} to {w.partition(sizes[-1])}, {int((gains > 0).sum())} of {len(gains)} models improve.",
-                f"The change is most favourable for {s.model_title[most]} ({w.number(change[most], s.metric, signed=True)})",
-                f"and least for {s.model_title[least]} ({w.number(change[least], s.metric, signed=True)}).",
+                (
+                    f"From {w.partition(sizes[0])} to {w.partition(sizes[-1])}, "
+                    f"{int((gains > 0).sum())} of {len(gains)} models improve."
+                ),
+                (
+                    f"The change is most favourable for {s.model_title[most]} "
+                    f"({w.number(change[most], s.metric, signed=True)})"
+                ),
+                (
+                    f"and least for {s.model_title[least]} "
+                    f"({w.number(change[least], s.metric, signed=True)})."
+                ),
             )
         header = ["Model", *map(w.partition, sizes), "Change"]
         rows = [
@@ -269,6 +292,10 @@ def hyperparameters(doc: Document, s: Subject) -> None:
     )
     doc.figures(
         "hyperparameters",
-        f"Validation {w.metric_label(s.metric)} for {whose} ({w.partition(s.partition)}), over the hyperparameters that matter most. A cell is the best over all other hyperparameters; darker is better.",
+        (
+            f"Validation {w.metric_label(s.metric)} for {whose} ({w.partition(s.partition)}), "
+            "over the hyperparameters that matter most. A cell is the best over all other "
+            "hyperparameters; darker is better."
+        ),
         hyperparameter_figures.heat_maps(s),
     )

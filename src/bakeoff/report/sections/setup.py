@@ -1,6 +1,7 @@
 """Data and methods, written from the resolved study."""
 
-from pathlib import PurePath
+from collections.abc import Iterator
+from itertools import starmap
 
 from bakeoff.analysis import paired
 from bakeoff.files import Json
@@ -12,6 +13,32 @@ from bakeoff.study.metric_names import describe
 from bakeoff.study.resolving import count_candidates
 
 _LOGGING = ("verbose", "deterministic", "force_col_wise")
+_WORKS: Json = {
+    "caruana": (
+        "Caruana, R. and Niculescu-Mizil, A. An empirical comparison of supervised learning "
+        "algorithms. ICML 2006, 161-168. doi:10.1145/1143844.1143865"
+    ),
+    "corani": (
+        "Corani, G. and Benavoli, A. A Bayesian approach for comparing cross-validated "
+        "algorithms on multiple data sets. Machine Learning 100, 285-304, 2015."
+    ),
+    "demsar": (
+        "Demšar, J. Statistical comparisons of classifiers over multiple data sets. Journal of "
+        "Machine Learning Research 7, 1-30, 2006."
+    ),
+    "hand": (
+        "Hand, D. J. and Till, R. J. A simple generalisation of the area under the ROC curve "
+        "for multiple class classification problems. Machine Learning 45, 171-186, 2001."
+    ),
+    "nadeau": (
+        "Nadeau, C. and Bengio, Y. Inference for the generalization error. Machine Learning 52, "
+        "239-281, 2003."
+    ),
+    "scikit-learn": (
+        "Pedregosa, F. et al. Scikit-learn: machine learning in Python. Journal of Machine "
+        "Learning Research 12, 2825-2830, 2011."
+    ),
+}
 
 
 def data(doc: Document, s: Subject) -> None:
@@ -20,9 +47,9 @@ def data(doc: Document, s: Subject) -> None:
     for name in s.datasets:
         summary, settings, title = s.data[name], s.study["datasets"][name], s.dataset_title[name]
         location = summary["origin"]["location"]
-        source = (
-            location if is_remote(location) and "/" not in location else PurePath(location).name
-        )
+        # An address may hold a password or a token, so only its file's name is shown.
+        is_id = is_remote(location) and "/" not in location
+        source = location if is_id else summary["origin"]["file_name"]
         shares = [
             f"{label}: {n / summary['rows']:.1%}"
             for label, n in zip(summary["classes"], summary["counts"], strict=True)
@@ -51,92 +78,113 @@ def data(doc: Document, s: Subject) -> None:
 
 
 def _treatment(summary: Json, settings: Json) -> list[str]:
-    applicable = {
-        f"A stratified sample was drawn from its {summary['labelled']:,} rows, with seed {settings['sample_seed']}.": summary[
-            "rows"
-        ]
-        < summary["labelled"],
-        f"The study drops {w.join(map(repr, settings['drop']))}.": settings["drop"],
-        f"Rows with the same {settings['group']!r} never span a split or a fold.": settings[
-            "group"
-        ],
-        f"Models are tested only on rows later in {settings['time']!r} than their training rows.": settings[
-            "time"
-        ],
-        f"Each class was cut into {settings['blocks']} runs of neighbouring rows, which stay together.": settings[
-            "blocks"
-        ],
-        "Copies of a row stay together.": "repeats" in summary["kept_together"],
-    }
-    return [sentence for sentence, applies in applicable.items() if applies]
-
-
-def _protocol(partition: str) -> str:
-    if partition == "all":
-        return "on the tuning folds of all rows, which is optimistic because those folds chose the winner"
-    if partition == "loo":
-        return "by leave-one-out, with the tuning repeated without each held-out row"
-    if partition.startswith("cv"):
-        return f"by nested cross-validation with {partition[2:]} outer folds"
-    size = float(partition)
-    return f"on the rest after training on {f'{size * 100:g}% of the' if size < 1 else f'{size:,.0f}'} rows"
+    said = []
+    if summary["rows"] < summary["labelled"]:
+        whole, seed = summary["labelled"], settings["sample_seed"]
+        said.append(f"A stratified sample was drawn from its {whole:,} rows, with seed {seed}.")
+    if settings["drop"]:
+        said.append(f"The study drops {w.join(map(repr, settings['drop']))}.")
+    if group := settings["group"]:
+        said.append(f"Rows with the same {group!r} never span a split or a fold.")
+    if time := settings["time"]:
+        said.append(f"Test rows are later in {time!r} than their training rows.")
+    if blocks := settings["blocks"]:
+        said.append(f"Each class was cut into {blocks} runs of neighbours, which stay together.")
+    if "repeats" in summary["kept_together"]:
+        said.append("Copies of a row stay together.")
+    return said
 
 
 def methods(doc: Document, s: Subject) -> None:
-    study, models = s.study, s.study["models"].values()
-    metric = describe(s.metric)
     doc.heading("Methods")
-    shares = [f"{float(p) * 100:g}%" for p in s.partitions if p.startswith("0.")]
-    ways = [f"on the rest after training on {w.join(shares)} of the rows"] if shares else []
-    ways += [_protocol(p) for p in s.partitions if not p.startswith("0.")]
-    tuned_on = (
-        f"{study['validation']:.0%} of the training rows, which the reported model is not fitted on"
-        if study["validation"]
-        else f"{study['folds']}-fold cross-validation on the training rows, and the winner was refitted on all of them"
-    )
-    doc.paragraph(
-        f"Each model was scored {'; and '.join(ways)}, with the {w.count(len(study['seeds']), 'seed').partition(' ')[2]} {w.join(study['seeds'])}: {w.count(len(s.results.runs), 'run')} in all.",
-        "Splits are stratified by class, as far as groups and time order allow."
-        * (study["task"] == "classification"),
-        f"Hyperparameters were chosen {'for each metric separately' if study['select'] == 'each_metric' else f'for {metric.title}'} by {tuned_on}.",
-        f"Lower {metric.title} is better." * metric.lower_is_better,
-        "With more than two classes, AUROC is Hand and Till's one-against-one mean, and F-score, precision and recall are means over classes."
-        * any(len(d["classes"]) > 2 for d in s.data.values()),
-    )
-    scaled = [s.model_title[name] for name, model in study["models"].items() if model["scale"]]
-    calibrations = list(dict.fromkeys(c for model in models for c in model["calibration"]))
-    doc.paragraph(
-        "Where a table has them, empty numeric cells get the median and an indicator, and categories are one-hot encoded.",
-        f"Numeric columns are standardised for {w.join(scaled)}." * bool(scaled),
-        "These steps are fitted inside each fold."
-        if study["scaling"] == "fold"
-        else "These steps are fitted once on the training rows, before the folds.",
-        f"Calibration ({', '.join(calibrations)}) is fitted and chosen on validation predictions."
-        * (calibrations != ["none"]),
-    )
+    doc.paragraph(*_protocol(s))
+    doc.paragraph(*_preprocessing(s))
     rows = [
         [s.model_title[name], _definition(m), _space(m) or w.ABSENT, f"{count_candidates(m):,}"]
-        for name, m in study["models"].items()
+        for name, m in s.study["models"].items()
     ]
-    doc.table(
-        "models",
-        "The models and their search spaces.",
-        ["Model", "Estimator", "Searched", "Candidates"],
-        rows,
-        left=3,
+    header = ["Model", "Estimator", "Searched", "Candidates"]
+    doc.table("models", "The models and their search spaces.", header, rows, left=3)
+    versions = ", ".join(map(" ".join, s.results.record["versions"].items()))
+    doc.paragraph(*_statistics(s), f"Software: {versions}.")
+
+
+def _has_many_classes(s: Subject) -> bool:
+    return any(len(summary["classes"]) > 2 for summary in s.data.values())
+
+
+def _ways_of_scoring(partitions: list[str]) -> Iterator[str]:
+    if shares := [f"{float(p) * 100:g}%" for p in partitions if p.startswith("0.")]:
+        yield f"on the rest after training on {w.join(shares)} of the rows"
+    if sizes := [f"{int(p):,}" for p in partitions if p.isdigit()]:
+        yield f"on the rest after training on {w.join(sizes)} rows"
+    if folds := [p[2:] for p in partitions if p.startswith("cv")]:
+        yield f"by nested cross-validation with {w.join(folds)} outer folds"
+    if "loo" in partitions:
+        yield "by leave-one-out, with the tuning repeated without each held-out row"
+    if "all" in partitions:
+        yield "on the tuning folds of all rows, which is optimistic"
+
+
+def _protocol(s: Subject) -> Iterator[str]:
+    study, metric = s.study, describe(s.metric)
+    ways, runs = "; and ".join(_ways_of_scoring(s.partitions)), w.count(len(s.results.runs), "run")
+    seeds = ("seeds " if study["seeds"][1:] else "seed ") + w.join(study["seeds"])
+    yield f"Each model was scored {ways}, with {seeds}: {runs} in all."
+    if study["task"] == "classification":
+        yield "Splits are stratified by class, as far as groups and time order allow."
+    goal = "each metric separately" if study["select"] == "each_metric" else metric.title
+    yield f"Hyperparameters were chosen for {goal}"
+    if share := study["validation"]:
+        yield f"on {share:.0%} of the training rows, which the reported model is not fitted on."
+    else:
+        yield f"by {study['folds']}-fold cross-validation on the training rows,"
+        yield "and the winner was refitted on all of them."
+    if metric.lower_is_better:
+        yield f"Lower {metric.title} is better."
+    if _has_many_classes(s):
+        yield (
+            "With more than two classes, AUROC is Hand and Till's one-against-one mean, and "
+            "F-score, precision and recall are means over classes."
+        )
+
+
+def _preprocessing(s: Subject) -> Iterator[str]:
+    models = s.study["models"]
+    yield (
+        "Where a table has them, empty numeric cells get the median and an indicator, and "
+        "categories are one-hot encoded."
     )
-    small = "1% of the best score" if metric.has_units else w.margin(0.01, s.metric)
-    versions = s.results.record["versions"]
-    doc.paragraph(
-        "Intervals and paired t-tests on one data set use Nadeau and Bengio's correction for overlapping training sets, over seeds and outer folds.",
-        f"P-values are Holm-adjusted over that data set's pairs of models, and a difference is called clear below {paired.LEVEL:g}. "
-        "The probabilities of better, practically equal and worse are Corani and Benavoli's, where practically equal means within "
-        f"{small if study['negligible'] is None else w.margin(study['negligible'], s.metric)}."
-        * (len(s.models) > 1),
-        "Across data sets, each data set counts once, following Demšar." * (len(s.datasets) > 1),
-        f"The baseline predicts the training rows' {'class shares' if study['task'] == 'classification' else 'mean'}.",
-        f"Software: {', '.join(f'{name} {version}' for name, version in versions.items())}.",
+    if scaled := [s.model_title[name] for name, model in models.items() if model["scale"]]:
+        yield f"Numeric columns are standardised for {w.join(scaled)}."
+    if s.study["scaling"] == "fold":
+        yield "These steps are fitted inside each fold."
+    else:
+        yield "These steps are fitted once on the training rows, before the folds."
+    ways = ", ".join(dict.fromkeys(c for model in models.values() for c in model["calibration"]))
+    if ways != "none":
+        yield f"Calibration ({ways}) is fitted and chosen on validation predictions."
+
+
+def _statistics(s: Subject) -> Iterator[str]:
+    yield (
+        "Intervals and paired t-tests on one data set use Nadeau and Bengio's correction for "
+        "overlapping training sets, over seeds and outer folds."
     )
+    if len(s.models) > 1:
+        small = w.margin(0.01 if s.study["negligible"] is None else s.study["negligible"], s.metric)
+        if s.study["negligible"] is None and describe(s.metric).has_units:
+            small = "1% of the best score"
+        yield (
+            "P-values are Holm-adjusted over that data set's pairs of models, and a difference "
+            f"is called clear below {paired.LEVEL:g}. The probabilities of better, practically "
+            "equal and worse are Corani and Benavoli's, where practically equal means within "
+            f"{small}."
+        )
+    if len(s.datasets) > 1:
+        yield "Across data sets, each data set counts once, following Demšar."
+    constant = "class shares" if s.study["task"] == "classification" else "mean"
+    yield f"The baseline predicts the training rows' {constant}."
 
 
 def _definition(model: Json) -> str:
@@ -145,44 +193,30 @@ def _definition(model: Json) -> str:
     return ", ".join(filter(None, [model["estimator"].rpartition(".")[2], w.settings(fixed)]))
 
 
-def _space(model: Json) -> str:
-    def listed(values: list[object]) -> str:
-        return ", ".join(map(w.setting, values))
+def _range(name: str, values: list[object] | Json) -> str:
+    if isinstance(values, list):
+        return f"{name}: {', '.join(map(w.setting, values))}"
+    ((kind, (low, high)),) = values.items()
+    return f"{name}: {kind} {low:g} to {high:g}"
 
-    drawn = [
-        f"{name}: {listed(how) if isinstance(how, list) else ' '.join(f'{kind} {low:g} to {high:g}' for kind, (low, high) in how.items())}"
-        for name, how in model["random"].items()
-    ]
-    grids = "; or ".join(
-        "; ".join(f"{name}: {listed(values)}" for name, values in grid.items())
-        for grid in model["grid"]
+
+def _space(model: Json) -> str:
+    drawn, *grids = (
+        "; ".join(starmap(_range, g.items())) for g in [model["random"], *model["grid"]]
     )
-    draws = f"{model['budget']} draws of {'; '.join(drawn)}" if drawn else ""
-    return "; each with ".join(filter(None, [draws, grids]))
+    draws = f"{model['budget']} draws of {drawn}" if drawn else ""
+    return "; each with ".join(filter(None, [draws, "; or ".join(grids)]))
 
 
 def references(doc: Document, s: Subject) -> None:
-    cited = {
-        "Caruana, R. and Niculescu-Mizil, A. An empirical comparison of supervised learning algorithms. ICML 2006, 161-168. doi:10.1145/1143844.1143865": s.is_multi_metric,
-        "Corani, G. and Benavoli, A. A Bayesian approach for comparing cross-validated algorithms on multiple data sets. Machine Learning 100, 285-304, 2015.": len(
-            s.models
-        )
-        > 1,
-        "Demšar, J. Statistical comparisons of classifiers over multiple data sets. Journal of Machine Learning Research 7, 1-30, 2006.": len(
-            s.datasets
-        )
-        > 1,
-        "Hand, D. J. and Till, R. J. A simple generalisation of the area under the ROC curve for multiple class classification problems. Machine Learning 45, 171-186, 2001.": any(
-            len(d["classes"]) > 2 for d in s.data.values()
-        ),
-        "Nadeau, C. and Bengio, Y. Inference for the generalization error. Machine Learning 52, 239-281, 2003.": True,
-        "Pedregosa, F. et al. Scikit-learn: machine learning in Python. Journal of Machine Learning Research 12, 2825-2830, 2011.": True,
+    used = {
+        "caruana": s.is_multi_metric,
+        "corani": len(s.models) > 1,
+        "demsar": len(s.datasets) > 1,
+        "hand": _has_many_classes(s),
     }
-    own = [settings["citation"] for settings in s.study["datasets"].values()]
-    own.append((s.study["published"] or {}).get("citation"))
+    cited = [text for key, text in _WORKS.items() if used.get(key, True)]
+    cited += [settings["citation"] for settings in s.study["datasets"].values()]
+    cited.append((s.study["published"] or {}).get("citation"))
     doc.heading("References")
-    doc.items(
-        sorted(
-            {*filter(None, own), *(text for text, used in cited.items() if used)}, key=str.casefold
-        )
-    )
+    doc.items(sorted(set(filter(None, cited)), key=str.casefold))

@@ -1,6 +1,7 @@
 """Threats to validity: each is stated only if this study has it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from bakeoff.analysis import diagnostics
 from bakeoff.report import wording as w
@@ -13,20 +14,25 @@ def threats(doc: Document, s: Subject) -> None:
     _leaks(doc, s)
     _failures(doc, s)
     _search(doc, s)
-    study = s.study
-    applicable = {
-        "Preprocessing was fitted before the tuning folds were drawn, so validation scores are slightly optimistic. Test rows were never seen.": study[
-            "scaling"
-        ]
-        == "split",
-        "Scores on the tuning folds are optimistic, and more so for models with more candidates.": "all"
-        in s.partitions,
-        "The best model is named by its test score, which flatters it a little when several are close.": s.part
-        == "test"
-        and len(s.models) > 1,
-        f"The conclusions rest on {w.count(len(s.datasets), 'table')} and on the search spaces above, and need not hold for other data.": True,
-    }
-    doc.paragraph(*(sentence for sentence, applies in applicable.items() if applies))
+    doc.paragraph(*_protocol(s))
+
+
+def _protocol(s: Subject) -> Iterator[str]:
+    if s.study["scaling"] == "split":
+        yield (
+            "Preprocessing was fitted before the tuning folds were drawn, so validation scores "
+            "are slightly optimistic. Test rows were never seen."
+        )
+    if "all" in s.partitions:
+        yield "Scores on the tuning folds are optimistic, the more so with more candidates."
+    if s.part == "test" and len(s.models) > 1:
+        yield (
+            "The best model is named by its test score, which flatters it a little when several "
+            "are close. The tests are cautious with few resamples or a small training share, so "
+            "a lead that could be noise is not thereby shown to be nil."
+        )
+    tables = w.count(len(s.datasets), "table")
+    yield f"The conclusions rest on {tables} and these search spaces, and need not hold elsewhere."
 
 
 def _leaks(doc: Document, s: Subject) -> None:
@@ -41,11 +47,17 @@ def _leaks(doc: Document, s: Subject) -> None:
         for leak in s.data[name]["leaks"]
     ]
     doc.paragraph(
-        "The audit looked for copied rows, a column that gives away the target, recurring identifiers and row order that carries signal.",
+        (
+            "The audit looked for copied rows, a column that gives away the target, recurring "
+            "identifiers and row order that carries signal."
+        ),
         "" if rows else "It found none.",
         "It cannot see a column that would not be known when the prediction is needed.",
     )
-    caption = f"Leaks, measured by the {w.metric_label(s.metric)} of an untuned forest of 50 trees on five folds."
+    caption = (
+        f"Leaks, measured by the {w.metric_label(s.metric)} of an untuned forest of 50 trees on "
+        "five folds."
+    )
     doc.table(
         "leaks",
         caption,
@@ -67,7 +79,8 @@ def _failures(doc: Document, s: Subject) -> None:
         rows,
         left=3,
     )
-    tried, causes = Counter[str](), defaultdict(list)
+    tried: Counter[str] = Counter()
+    causes: dict[str, list[str]] = defaultdict(list)
     for detail in s.details:
         tried[detail["model"]] += len(detail["candidates"])
         causes[detail["model"]] += [c["error"] for c in detail["candidates"] if c["error"]]
@@ -105,7 +118,8 @@ def _search(doc: Document, s: Subject) -> None:
         converged = [c["converged"] for d in details for c in d["candidates"]]
         if winners or not all(converged):
             sentences.append(
-                f"{s.model_title[model]} did not converge for {converged.count(False):,} of {len(converged):,} "
+                f"{s.model_title[model]} did not converge for {converged.count(False):,} of "
+                f"{len(converged):,} "
                 f"candidates, and for the winner in {winners} of {w.count(len(details), 'run')}."
             )
     doc.paragraph(*sentences)

@@ -37,7 +37,7 @@
   }
   let natural = measure(build(9pt, n)).width
   let size = calc.max(if n > 8 { 7pt } else { 8pt }, calc.min(9pt, 9pt * (area.width / natural) * 0.99))
-  block(breakable: item.rows.len() > 14, above: 1.4em, below: 1.4em, width: 100%, {
+  block(breakable: item.rows.len() > 24, above: 1.4em, below: 1.4em, width: 100%, {
     block(sticky: true, below: 0.6em, caption(item))
     align(center, build(size, n))
   })

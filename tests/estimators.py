@@ -1,0 +1,24 @@
+"""A user's own estimator. Tests copy this file beside their study."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+from sklearn.linear_model import LogisticRegression
+
+
+class Logged(LogisticRegression):
+    """Notes each fit, and misbehaves in the way that the file `fault` names."""
+
+    def fit(self, X, y):
+        with open("fits.log", "a") as log:
+            log.write(f"{self.C}\n")
+        fault = Path("fault").read_text() if Path("fault").exists() else None
+        if fault == "raise" or self.C == 13:
+            raise RuntimeError("unlucky")
+        if fault == "crash":
+            os.kill(os.getpid(), signal.SIGSEGV)
+        if fault == "hang":
+            time.sleep(300)
+        return super().fit(X, y)

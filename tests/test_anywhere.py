@@ -1,0 +1,129 @@
+"""From a wheel, a git URL, another Snakefile and a cluster."""
+
+import shutil
+import site
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import bakeoff
+from tests.helpers import ROOT, SNAKEMAKE, cli, run, small_study, write_study
+
+pytestmark = pytest.mark.usefixtures("here")
+RUNS = "results/demo/runs.csv"
+
+
+def slurm_is_up():
+    return shutil.which("sinfo") and Path("/var/tmp/bakeoff-slurm").is_dir()
+
+
+def install(requirement, folder):
+    """Into a new environment that borrows this one's libraries, but not its Bakeoff."""
+    run([sys.executable, "-m", "venv", "--without-pip", folder])
+    packages = next(folder.glob("lib/*/site-packages"))
+    (packages / "libraries.pth").write_text(site.getsitepackages()[0])
+    python = folder / "bin/python"
+    run(
+        [
+            python,
+            "-m",
+            "pip",
+            "install",
+            "--no-deps",
+            "--no-build-isolation",
+            "--no-index",
+            "--ignore-installed",
+            requirement,
+        ]
+    )
+    assert run([python, "-c", "import bakeoff; print(bakeoff.__file__)"]).startswith(str(packages))
+    return folder / "bin/bakeoff"
+
+
+def run_demo(command, folder, *options):
+    folder.mkdir()
+    output = run([command, "run", "demo", *options], cwd=folder)
+    assert "Random forest" in output
+    assert "results/demo/report.html" in output
+    assert list(bakeoff.load(folder / "results/demo").runs.status) == ["ok"] * 36
+    return (folder / RUNS).read_bytes()
+
+
+def test_the_demo_from_a_git_url(here):
+    tracked = run(["git", "ls-files", "--cached", "--others", "--exclude-standard"], cwd=ROOT)
+    for name in filter(lambda name: (ROOT / name).is_file(), tracked.splitlines()):
+        (here / "clone" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, here / "clone" / name)
+    for step in (["init"], ["add", "."], ["commit", "-m", "copy"]):
+        run(["git", "-c", "user.name=t", "-c", "user.email=t@example.invalid", *step], cwd="clone")
+    run_demo(install(f"git+{(here / 'clone').as_uri()}", here / "env"), here / "empty")
+
+
+def test_the_demo_from_a_wheel_and_through_slurm(here):
+    run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", here, ROOT])
+    command = install(next(here.glob("*.whl")), here / "env")
+    local = run_demo(command, here / "empty")
+    if not slurm_is_up():
+        pytest.skip(
+            "the wheel works; its run through SLURM needs the cluster that `.ci/slurm "
+            "start` sets up"
+        )
+    options = [
+        "--slurm-status-command",
+        "squeue",
+        "--slurm-no-account",
+        "--slurm-init-seconds-before-status-checks",
+        "2",
+        "--seconds-between-status-checks",
+        "2",
+    ]
+    assert run_demo(command, here / "cluster", "--profile", "slurm", *options) == local
+    submitted = subprocess.check_output(
+        ["squeue", "--states=all", "--noheader", "--format=%Z"], text=True
+    )
+    assert 0 < submitted.count(str(here / "cluster")) < 18  # for 92 jobs
+
+
+def test_the_generic_profile(frame):
+    study = write_study(small_study(frame))
+    Path("submit").write_text(
+        '#!/bin/sh\necho "$@" >> submitted\nshift 3\nsh "$1" > /dev/null 2>&1 &\necho $!\n'
+    )
+    command = "sh submit {threads} {resources.mem_mb} {resources.runtime}"
+    cli(
+        "run",
+        study,
+        "--profile",
+        "generic",
+        "--cluster-generic-submit-cmd",
+        command,
+        "--seconds-between-status-checks",
+        1,
+        "--until",
+        "evaluate",
+    )
+    assert len(Path("submitted").read_text().splitlines()) == 2  # the data, and the tuple
+    assert list(Path("results/s/jobs").rglob("evaluate-*.parquet"))
+
+
+def test_as_a_module_with_snakemakes_own_report(frame):
+    write_study(small_study(frame))
+    Path("Snakefile").write_text(
+        "from bakeoff.locations import WORKFLOW\n"
+        "module comparison:\n"
+        "    snakefile: str(WORKFLOW / 'Snakefile')\n"
+        "    config: {'study': 'study.yaml'}\n"
+        "use rule * from comparison as bakeoff_*\n"
+        "onstart: comparison.session.start()\n"
+        "onsuccess: comparison.session.finish()\n"
+        "rule mine:\n"
+        "    input: rules.bakeoff_all.input\n"
+        "    output: 'copy.csv'\n"
+        "    shell: 'cp {input[0]} {output}'\n"
+    )
+    run([*SNAKEMAKE, "--cores", 2, "mine"])
+    assert Path("copy.csv").read_text().startswith("dataset,partition,seed,model,status,params")
+    cli("run", "study.yaml", "--report", "snakemake.html")
+    assert "runs.csv" in Path("snakemake.html").read_text()

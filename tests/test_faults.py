@@ -1,0 +1,120 @@
+"""Kills, failing models and concurrent runs."""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import bakeoff
+from tests.helpers import BAKEOFF, ROOT, cli, jobs_run, patients, small_study, write_study
+
+pytestmark = pytest.mark.usefixtures("here")
+OWN = {"estimator": "estimators.Logged", "grid": {"C": [1, 13]}}
+RUNS = Path("results/s/runs.csv")
+
+
+def start(*arguments):
+    return subprocess.Popen(
+        [*BAKEOFF, *arguments],
+        start_new_session=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+
+
+def with_own_model(frame, **model):
+    shutil.copy(ROOT / "tests/estimators.py", ".")
+    return write_study(small_study(frame, models={"lr": {}, "own": OWN | model}))
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    """A study, its runs.csv, and how long it takes."""
+    folder = tmp_path_factory.mktemp("undisturbed")
+    patients().to_csv(folder / "table.csv", index=False)
+    study = write_study(
+        small_study(seeds=[1, 2], models={"lr": {}, "tree": {}}), folder / "study.yaml"
+    )
+    started = time.monotonic()
+    cli("run", study, cwd=folder)
+    return study, (folder / RUNS).read_bytes(), time.monotonic() - started
+
+
+@pytest.mark.parametrize("attempt", range(20))
+def test_a_run_resumes_after_a_kill_at_any_moment(undisturbed, attempt):
+    study, expected, seconds = undisturbed
+    process = start("run", study)
+    time.sleep(seconds * (attempt + random.Random(attempt).random()) / 21)
+    send, sign = [
+        (os.killpg, signal.SIGKILL),
+        (os.kill, signal.SIGKILL),
+        (os.killpg, signal.SIGINT),
+    ][attempt % 3]
+    with suppress(ProcessLookupError):
+        send(process.pid, sign)
+    process.wait(60)
+    cli("run", study)
+    assert RUNS.read_bytes() == expected
+    assert Path("results/s/report.html").read_text().endswith("</html>")
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("raise", "unlucky"), ("crash", "SIGSEGV"), ("hang", "time limit of 4 s")]
+)
+def test_a_failing_model_is_shown_and_retried_alone(frame, fault, cause):
+    study = with_own_model(frame, time_limit=4 if fault == "hang" else None)
+    Path("fault").write_text(fault)
+    assert cause in cli("run", study, succeeds=False)
+    assert list(bakeoff.load("results/s").runs.status) == ["ok", "failed"]
+    assert cause in Path("results/s/report.html").read_text()
+    if fault != "raise":
+        return
+    before = jobs_run("results/s")
+    Path("fault").unlink()
+    assert "it failed last time" in cli("run", study, "-n")
+    cli("run", study)
+    assert {job for job, _ in jobs_run("results/s") - before} == {
+        "tune t/0.8/1/own",
+        "evaluate t/0.8/1/own",
+        "aggregate .",
+        "report .",
+    }
+    assert list(bakeoff.load("results/s").runs.status) == ["ok", "ok"]
+    assert "1 of 2" in next(Path("results/s/tables").glob("*failed-candidates.csv")).read_text()
+
+
+def test_a_second_run_is_refused_and_another_study_is_not(frame):
+    study = with_own_model(frame)
+    Path("fault").write_text("hang")
+    first = start("run", study)
+    try:
+        while not Path("fits.log").exists():
+            assert first.poll() is None
+            time.sleep(0.1)
+        assert "Another run is using results/s" in cli("run", study, succeeds=False)
+        cli("run", write_study(small_study(name="other"), "other.yaml"))
+        assert first.poll() is None
+    finally:
+        os.killpg(first.pid, signal.SIGKILL)
+        first.wait()
+
+
+def test_results_are_identical_at_any_number_of_cores_and_threads(frame):
+    models = {
+        "rf": {"grid": {"n_estimators": [5, 20]}},
+        "nn": {},
+        "lgbm": {"grid": {"n_estimators": [9]}},
+    }
+    study = write_study(small_study(frame, models=models, partitions=["cv3"], metrics=["log_loss"]))
+    found = []
+    for options in (["--cores", 1], ["--cores", 4, "--set-threads", "tune=2", "evaluate=2"]):
+        cli("run", study, *options, "--until", "aggregate")
+        found.append(RUNS.read_bytes())
+        shutil.rmtree("results")
+    assert found[0] == found[1]

@@ -37,6 +37,8 @@ rule all:
     input:
         rules.aggregate.output,
         rules.report.output,
+        rules.aggregate.log.stamp,
+        rules.report.log.stamp,
 
 
 rule check:

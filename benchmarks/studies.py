@@ -20,10 +20,10 @@ from benchmarks.measuring import base_of, report, run_study, table_file
 SLICES = {
     "small-tabular": {
         "partitions": ["all"],
-        "datasets": dict.fromkeys(["clean2"]),
+        "datasets": dict.fromkeys(["ann_thyroid", "clean2", "schizo"]),
         "models": {"tabnet": None},
     },
-    "caruana": {"seeds": [1]},
+    "caruana": {"seeds": [1], "datasets": dict.fromkeys(["adult", "letter_p1"])},
     "multiclass": {"datasets": {"wine": None}},
     "regression": {},
 }

@@ -8,9 +8,11 @@ rule aggregate:
         baseline=f"{session.folder}/baseline.csv",
         timings=f"{session.folder}/timings.csv",
         record=f"{session.folder}/study.json",
-        stamp=session.plan.aggregate.outputs["stamp"],
     log:
         **session.log("aggregate"),
+        # Says which study the outputs are of. As an output, its changing name would cost them
+        # their metadata, and with it the comparison of `key`.
+        stamp=session.plan.aggregate.outputs["stamp"],
     group:
         "summary"
     conda:
@@ -20,5 +22,6 @@ rule aggregate:
         runtime=session.runtime("aggregate"),
     params:
         spec=session.spec("aggregate"),
+        key=session.plan.aggregate.wildcards["key"],  # for whoever asks for one output by name
     script:
         "../scripts/aggregate.py"

@@ -8,9 +8,9 @@ rule report:
         summary=f"{session.folder}/summary.txt",
         tables=directory(f"{session.folder}/tables"),
         figures=directory(f"{session.folder}/figures"),
-        stamp=session.plan.report.outputs["stamp"],
     log:
         **session.log("report"),
+        stamp=session.plan.report.outputs["stamp"],
     group:
         "summary"
     conda:
@@ -20,5 +20,6 @@ rule report:
         runtime=session.runtime("report"),
     params:
         spec=session.spec("report"),
+        key=session.plan.report.wildcards["key"],  # for whoever asks for one output by name
     script:
         "../scripts/report.py"

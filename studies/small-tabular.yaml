@@ -47,6 +47,7 @@ models: # each random draw is tried with every point of the grid
     budget: 10
     random:
       C: {loguniform: [0.001, 1000]}
+    grid: {class_weight: [null, balanced]} # a linear model otherwise neglects rare classes
   nn:
     params: {hidden_layer_sizes: [64, 32], early_stopping: false, max_iter: 100}
     budget: 6

@@ -274,3 +274,10 @@ def test_the_papers_smallest_partition(dataset):
         assert abs(ours - published.value) <= (
             0.006 if (dataset, model) == ("beed", "rf") else 0.00005 + 1e-12
         )
+
+
+def test_an_svms_multiclass_auroc_is_the_one_it_was_tuned_on():
+    frame, _, _ = data(load_wine)
+    study = small_study(frame[["hue", "ash", "outcome"]], models={"svm": {}}, metric="roc_auc")
+    results = run_stages(study)
+    assert results.runs.val_roc_auc[0] == results.candidates.val_roc_auc.max()

@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
-from tests.helpers import ROOT, cli, jobs_run, patients, write_study
+from tests.helpers import ROOT, cli, jobs_run, patients, small_study, write_study
 
 SUMMARY = {"aggregate .", "report ."}
 
@@ -191,3 +191,9 @@ def test_the_edit_table(tmp_path, monkeypatch):
     tables = "".join(path.read_text() for path in Path("results/s/tables").iterdir())
     assert "Naive Bayes" not in tables
     assert "h2 { color: red }" in Path("results/s/report.html").read_text()
+
+
+def test_asking_for_one_file_by_name_is_never_stale(here, frame):
+    for metrics in ([], ["f1"]):
+        cli("run", write_study(small_study(frame, metrics=metrics)), "results/s/runs.csv")
+    assert "test_f1" in Path("results/s/runs.csv").read_text()

@@ -178,7 +178,7 @@ def test_pmlb(server):
 def test_openml(server, monkeypatch):
     arff = (
         b"@relation r\n@attribute x numeric\n@attribute c {1,5}\n@attribute outcome "
-        b"{a,b}\n@data\n1,1,a\n2,5,b\n"
+        b"{a,b}\n@data\n1.5,1,a\n2,5,b\n"
     )
     about = {
         "id": "31",

@@ -72,10 +72,8 @@ def scorer(name: str, n_classes: int) -> Any:
 
 def needs(name: str, n_classes: int) -> str:
     """What the metric is computed from: "labels", "probabilities" or any "scores"."""
-    methods = set(np.atleast_1d(scorer(name, n_classes)._response_method))
-    if methods == {"predict"}:
-        return "labels"
-    return "probabilities" if methods == {"predict_proba"} else "scores"
+    preferred = np.atleast_1d(scorer(name, n_classes)._response_method)[0]
+    return {"predict": "labels", "predict_proba": "probabilities"}.get(preferred, "scores")
 
 
 def direction(name: str) -> int:

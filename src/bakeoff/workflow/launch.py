@@ -16,11 +16,12 @@ ONE_THREAD = dict.fromkeys(
 
 
 def run_stage(stage: str, snakemake: Any) -> None:
+    stamp = snakemake.log.get("stamp")
     request = {
         "stage": stage,
         "inputs": {name: path for name, path in snakemake.input.items() if isinstance(path, str)},
-        "outputs": dict(snakemake.output.items()),
-        "spec": snakemake.params.spec,
+        "outputs": {**dict(snakemake.output.items()), **({"stamp": stamp} if stamp else {})},
+        "spec": vars(snakemake.params.spec),
         "threads": snakemake.threads,
         "log": snakemake.log.log,
         "benchmark": snakemake.log.benchmark,

@@ -5,6 +5,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from filelock import FileLock, Timeout
@@ -85,7 +86,8 @@ class Session:
         return self._each(rule, lambda step: step.inputs)
 
     def spec(self, rule: str) -> Callable[[Any], Any]:
-        return self._each(rule, lambda step: step.spec)
+        """Snakemake compares only plain values, and a spec holds more than what decides results."""
+        return self._each(rule, lambda step: SimpleNamespace(**step.spec))
 
     def priority(self, rule: str) -> Callable[[Any], Any]:
         return self._each(rule, self.estimates.priority)

@@ -59,8 +59,8 @@ def test_spellings_of_a_label_are_merged_and_reported(frame, spellings):
 
 
 def test_labels_can_be_kept_apart(frame):
-    frame["outcome"] = np.resize(["AA", "Aa", "aa"], len(frame))
-    assert table_of(frame, merge_spellings=False).classes == ["AA", "Aa", "aa"]
+    frame["outcome"] = np.resize(["AA", "Aa", "NA"], len(frame))
+    assert table_of(frame, merge_spellings=False).classes == ["AA", "Aa", "NA"]
 
 
 def test_a_positive_label_that_does_not_occur(frame):

@@ -142,7 +142,7 @@ def test_size_limits(frame, monkeypatch):
 def test_real_files():
     for form, separator in (("zip", ";"), ("api", ",")):
         path = SHARED / f"data/student-{form}.csv"
-        expected = pd.read_csv(path, sep=separator, float_precision="round_trip").iloc[:, :-1]
+        expected = pd.read_csv(path, sep=separator).iloc[:, :-1]
         np.testing.assert_array_equal(table_of(path, "Target").X, expected)
     adult = table_of(SHARED / "data/adult.csv.gz", "income")
     assert (adult.X.shape, adult.classes) == ((48842, 14), ["<=50K", ">50K"])

@@ -1,5 +1,6 @@
-"""Where the workflow's own files are: inside the installed package, or at the top of a checkout."""
+"""Where things are. The workflow is inside the installed package, or at the top of a checkout."""
 
+import re
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -9,3 +10,8 @@ WORKFLOW = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.pare
 def built_in_studies() -> dict[str, Path]:
     others = {path.stem: path for path in sorted((WORKFLOW / "studies").glob("*.yaml"))}
     return {"paper": WORKFLOW / "config.yaml", **others}
+
+
+def is_remote(location: str) -> bool:
+    """A URL, or an id such as uci:697."""
+    return bool(re.match(r"[a-zA-Z][a-zA-Z0-9]+:", location))

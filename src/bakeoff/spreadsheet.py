@@ -32,4 +32,4 @@ def write_csv(path: Path, frame: pd.DataFrame) -> None:
 
 def read_csv(path: Path, text_columns: list[str]) -> pd.DataFrame:
     converters = dict.fromkeys(text_columns, _unescape)
-    return pd.read_csv(path, converters=converters, float_precision="round_trip")
+    return pd.read_csv(path, converters=converters)

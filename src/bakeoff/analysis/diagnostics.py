@@ -5,6 +5,8 @@ from typing import Any
 
 from bakeoff.files import Json, canonical
 
+# Among fewer random draws, the winner is often the most extreme by chance.
+_FEWEST_DRAWS = 10
 # Values past which there is nothing to try.
 _FLOORS = {
     "min_samples_split": 2,
@@ -15,13 +17,18 @@ _FLOORS = {
 }
 
 
-def grid_edges(detail: Json) -> list[tuple[str, Any]]:
+def grid_edges(detail: Json, model: Json) -> list[tuple[str, Any]]:
     """The hyperparameters for which a run's winner is the smallest or largest of three or more."""
     edges = []
     for name, value in detail["winners"][0]["params"].items():
         tried = [c["params"][name] for c in detail["candidates"] if name in c["params"]]
         numbers = {each for each in tried if type(each) in (int, float)}
-        if len(numbers) < 3 or type(value) not in (int, float) or value in (0, _FLOORS.get(name)):
+        fewest = _FEWEST_DRAWS if name in model["random"] else 3
+        if (
+            len(numbers) < fewest
+            or type(value) not in (int, float)
+            or value in (0, _FLOORS.get(name))
+        ):
             continue
         if value == min(numbers):
             edges.append((name, "smallest"))
@@ -30,10 +37,14 @@ def grid_edges(detail: Json) -> list[tuple[str, Any]]:
     return edges
 
 
-def frequent_edges(details: list[Json]) -> dict[tuple[str, str, str], list[str]]:
+def frequent_edges(details: list[Json], models: Json) -> dict[tuple[str, str, str], list[str]]:
     """By (model, hyperparameter, side), the data sets where most runs end at that edge."""
     runs = Counter((detail["dataset"], detail["model"]) for detail in details)
-    hits = Counter((d["dataset"], d["model"], *edge) for d in details for edge in grid_edges(d))
+    hits = Counter(
+        (d["dataset"], d["model"], *edge)
+        for d in details
+        for edge in grid_edges(d, models[d["model"]])
+    )
     found = defaultdict(list)
     for (dataset, model, name, side), count in hits.items():
         if count > runs[dataset, model] / 2:

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -66,15 +67,16 @@ class _Draft:
         """The first partition, seeds and number of folds that the table can fill."""
         nested = len(self.table.y) < _SMALL or "time" in self.settings
         partition, seeds = ("cv5", [42]) if nested else (0.8, [42, 123, 456])
-        for folds in (5, 3, 2):
-            try:
-                for seed in seeds:
-                    Splitter(self.table, seed).splits(partition, folds, None)
-                return partition, seeds, folds
-            except BakeoffError:
-                if folds == 2:
-                    raise
-        raise AssertionError
+
+        def split(folds: int) -> tuple[str | float, list[int], int]:
+            for seed in seeds:
+                Splitter(self.table, seed).splits(partition, folds, None)
+            return partition, seeds, folds
+
+        for folds in (5, 3):
+            with suppress(BakeoffError):
+                return split(folds)
+        return split(2)
 
 
 def _metrics(table: Table) -> tuple[str, list[str], str]:

@@ -11,7 +11,7 @@ from bakeoff.data.reading import read_table
 from bakeoff.data.sources import download
 from bakeoff.errors import BakeoffError
 from bakeoff.files import write_text
-from bakeoff.study.loading import is_remote
+from bakeoff.locations import is_remote
 from bakeoff.study.schema import Dataset, Download
 
 

@@ -13,9 +13,10 @@ from urllib.parse import unquote, urlsplit
 import requests
 import tenacity
 
-from bakeoff.data.reading import MAX_BYTES, read_table, refuse_oversize
+from bakeoff.data.reading import read_table, refuse_oversize
 from bakeoff.errors import BakeoffError, listing, nearest
 from bakeoff.files import Json, atomic, sha256
+from bakeoff.locations import is_remote
 
 PMLB = "https://github.com/EpistasisLab/pmlb/raw/master/datasets"
 _SKLEARN_SETS = ("breast_cancer", "diabetes", "digits", "iris", "wine")
@@ -122,7 +123,7 @@ def _url(address: str, path: Path, timeout: float) -> str:
     with requests.get(address, stream=True, timeout=timeout) as reply, path.open("wb") as file:
         reply.raise_for_status()
         refuse_oversize(int(reply.headers.get("Content-Length", 0)))
-        for chunk in reply.iter_content(min(MAX_BYTES, 1 << 20)):
+        for chunk in reply.iter_content(1 << 20):
             file.write(chunk)
             refuse_oversize(file.tell())
     return PurePosixPath(unquote(urlsplit(address).path)).name
@@ -186,4 +187,10 @@ def _fetcher(location: str) -> tuple[Fetcher, str]:
     scheme, _, rest = location.partition(":")
     if scheme.lower() in _SCHEMES:
         return _SCHEMES[scheme.lower()], rest.strip()
-    return (_url if scheme.lower() in ("http", "https") else _local), location
+    if scheme.lower() in ("http", "https"):
+        return _url, location
+    if is_remote(location):
+        raise BakeoffError(
+            f"{scheme!r} is no kind of source. {nearest(scheme, [*_SCHEMES, 'https'])}"
+        )
+    return _local, location

@@ -76,7 +76,7 @@ def _quantities(columns: Columns, name: str, settings: Json) -> np.ndarray:
 
 
 def _labels(columns: Columns, name: str, settings: Json) -> Target:
-    cells = columns.cells(name)
+    cells = columns.cells(name, spelling.MISSING if columns.merge else frozenset([""]))
     unknown = {spelling.label_key(text, columns.merge) for text in settings["unlabelled"]}
     known = [
         at
@@ -101,7 +101,9 @@ def _labels(columns: Columns, name: str, settings: Json) -> Target:
     except ValueError:
         keys = sorted(spellings)
     codes = np.full(len(cells.distinct), np.nan)
-    classes, notes = [], []
+    classes = []
+    gaps = set(columns.frame[name][cells.codes < 0].dropna()) - {""}
+    notes = [f"The target's {listing(sorted(gaps))} counts as blank."] * bool(gaps)
     for code, key in enumerate(keys):
         places = sorted(spellings[key], key=lambda at: -cells.counts[at])
         codes[places] = code

@@ -9,11 +9,13 @@ from bakeoff.report import verdict
 from bakeoff.report import wording as w
 from bakeoff.report.subject import Subject
 
+_MOST_COLUMNS = 6
+
 
 def summary(s: Subject) -> str:
     header, rows = verdict.leaderboard(s)
     if len(s.datasets) > 1:  # models as rows are narrower, and show them all
-        means, shown = s.means(), s.scored[:5]
+        means, shown = s.means(), s.scored[:_MOST_COLUMNS]
         header = [
             "Model",
             "Mean rank",
@@ -29,6 +31,8 @@ def summary(s: Subject) -> str:
         ]
         rows.append(["Baseline", "", *(w.number(v, s.metric) for v in s.baseline()[shown])])
     heading = f"{w.capital(s.measure)}, {w.partition(s.partition)}"
+    if len(s.scored) > _MOST_COLUMNS:
+        heading += f" (ranks over all {len(s.scored)} data sets; scores on the first few)"
     findings = [
         textwrap.fill(f"{f['lead']}: {f['text']}", 100, subsequent_indent="  ")
         for f in verdict.findings(s)

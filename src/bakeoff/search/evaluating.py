@@ -33,7 +33,7 @@ def probed_columns(trial: Trial) -> list[str]:
 def probed_rows(trial: Trial, splits: list[Split]) -> np.ndarray:
     tested = np.concatenate([split.test for split in splits])
     columns = len(probed_columns(trial))
-    size = int(np.clip(_PROBE_ROWS // columns, 40, 500)) if columns else 0
+    size = int(np.clip(_PROBE_ROWS // columns, 100, 500)) if columns else 0
     return np.random.default_rng(trial.spec["seed"]).permutation(tested)[:size]
 
 

@@ -81,14 +81,13 @@ def fit_and_predict(
 
     With `n_classes`, `y` holds codes from 0, and predictions cover any code that `y` lacks too.
     """
-    seen = None
-    if n_classes and len(np.unique(y)) < n_classes:
+    if n_classes:
         seen, y = np.unique(y, return_inverse=True)
     outcomes: dict[int, Outcome] = {}
     for alike in group(range(len(candidates)), lambda i: candidates[i].preparation):
         found = _prepare_and_fit([candidates[i] for i in alike], X, y, queries, methods)
         outcomes.update(zip(alike, found, strict=True))
-    if n_classes and seen is not None:
+    if n_classes:
         for outcome in outcomes.values():
             outcome.predictions = [p.aligned(seen, n_classes) for p in outcome.predictions]
     return [outcomes[i] for i in range(len(candidates))]

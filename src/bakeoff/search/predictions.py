@@ -42,9 +42,11 @@ class Predictions:
 
     def aligned(self, seen: np.ndarray, n_classes: int) -> "Predictions":
         """Widen the predictions of a model that was fitted on the classes `seen` alone."""
-        responses = {"predict": seen[self.responses["predict"]]}
+        responses = self.responses | {
+            "predict": seen[self.responses["predict"].astype(int).ravel()]
+        }
         for name, absent in (("predict_proba", 0.0), ("decision_function", _NEVER)):
-            if (scores := self.responses.get(name)) is not None:
+            if (scores := self.responses.get(name)) is not None and len(seen) < n_classes:
                 wide = np.full((len(scores), n_classes), absent)
                 wide[:, seen] = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
                 responses[name] = wide

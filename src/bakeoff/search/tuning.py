@@ -157,10 +157,9 @@ class Trial:
             if outcome.error:
                 raise outcome.error
             raw, sizes = outcome.predictions[0], [len(truth) for truth in truths]
-            wants_probabilities = any(
-                metrics.needs(m, self.n_classes) == "probabilities" for m in self.spec["metrics"]
-            )
-            if calibration != "none" or self.spec["model"]["cutoff"] or wants_probabilities:
+            needs = {metrics.needs(metric, self.n_classes) for metric in self.spec["metrics"]}
+            is_cut = self.spec["model"]["cutoff"] and "labels" in needs
+            if calibration != "none" or is_cut or "probabilities" in needs:
                 folds = self.adjusted_folds(raw, np.concatenate(truths), sizes, calibration)
             else:
                 folds = [

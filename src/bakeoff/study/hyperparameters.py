@@ -31,6 +31,8 @@ def check_model(name: str, model: Json, task: str) -> None:
         else:
             _check_setting(where, path, fixed, key, value)
     estimator = _instance(f"models.{name}", path, fixed)
+    if not hasattr(estimator, "__sklearn_tags__"):
+        raise BakeoffError(f"models.{name}: {path} must inherit from sklearn.base.BaseEstimator.")
     if is_regressor(estimator) if task == "classification" else is_classifier(estimator):
         raise BakeoffError(
             f"models.{name}: {path} cannot do {task}, which is this study's task. "
@@ -56,8 +58,8 @@ def _instance(where: str, path: str, params: Json) -> Any:
         return instantiate(path, params, seed=0)
     except Exception as error:
         raise BakeoffError(
-            f"{where}: cannot set up {path} ({type(error).__name__}: {error}). It must follow "
-            "scikit-learn's estimator interface and accept these parameters."
+            f"{where}: cannot set up {path} ({type(error).__name__}: {error}). It must inherit "
+            "from sklearn.base.BaseEstimator and accept these parameters."
         ) from error
 
 

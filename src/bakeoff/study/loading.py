@@ -11,16 +11,11 @@ from ruamel.yaml.error import YAMLError
 
 from bakeoff.errors import BakeoffError, listing, nearest
 from bakeoff.files import Json
-from bakeoff.locations import built_in_studies
+from bakeoff.locations import built_in_studies, is_remote
 from bakeoff.study.schema import Published, Study
 
 M = TypeVar("M", bound=BaseModel)
 _REPLACED_WHOLE = ("source", "grid", "random")
-_REMOTE = re.compile(r"(https?://|(uci|pmlb|openml|sklearn):)", re.IGNORECASE)
-
-
-def is_remote(location: str) -> bool:
-    return bool(_REMOTE.match(location))
 
 
 def find_study(name: str, folder: Path = Path()) -> Path:

@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.files import Json, digest, sha256, slug
-from bakeoff.locations import PACKAGE
-from bakeoff.study.loading import is_remote
+from bakeoff.locations import PACKAGE, is_remote
 from bakeoff.workflow import fingerprints
 
 _DATASET = "{dataset}"

@@ -23,6 +23,7 @@ def _bars(s: Subject, field: str, depth: int | None, factor: int, label: str) ->
                 .mean()
                 .dropna()
             )
+            values = values[values != 0]
             if len(values):
                 size = values.abs() if field == "coefficients" else values
                 found[dataset, model] = values[size.nlargest(_SHOWN).index] * factor

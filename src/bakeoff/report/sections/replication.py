@@ -34,11 +34,9 @@ def beside_the_publication(doc: Document, s: Subject) -> None:
         cells[key] += [w.number(ours, metric), published, w.number(gap, metric, signed=True)]
     same = sum(all(abs(by_row[key]) < 1e-9 for by_row in gaps.values()) for key in cells)
     sentences = [
-        (
-            f"Of {w.count(len(cells), 'row')}, {same} equal the publication in every column to "
-            "its last digit."
-        )
-    ]
+        f"Of {w.count(len(cells), 'row')}, {same} equal the publication in every column to its "
+        "last digit."
+    ] * bool(same)
     header = ["Data set", "Partition", "Model"]
     for column, by_row in gaps.items():
         part, _, metric = column.partition("_")

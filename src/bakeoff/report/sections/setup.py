@@ -5,10 +5,10 @@ from itertools import starmap
 
 from bakeoff.analysis import paired
 from bakeoff.files import Json
+from bakeoff.locations import is_remote
 from bakeoff.report import wording as w
 from bakeoff.report.document import Document
 from bakeoff.report.subject import Subject
-from bakeoff.study.loading import is_remote
 from bakeoff.study.metric_names import describe
 from bakeoff.study.resolving import count_candidates
 

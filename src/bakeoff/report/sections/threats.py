@@ -103,7 +103,7 @@ def _search(doc: Document, s: Subject) -> None:
     rows = [
         [s.model_title[model], name, side, w.join(map(s.dataset_title.__getitem__, datasets), 4)]
         for (model, name, side), datasets in sorted(
-            diagnostics.frequent_edges(headline).items(),
+            diagnostics.frequent_edges(headline, s.study["models"]).items(),
             key=lambda item: s.models.index(item[0][0]),
         )
     ]

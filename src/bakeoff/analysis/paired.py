@@ -13,6 +13,10 @@ LEVEL = 0.05
 FEWEST_RESAMPLES = 3
 
 
+def shows_noise(values: np.ndarray) -> bool:
+    return bool(len(values) >= FEWEST_RESAMPLES and np.ptp(values) > 1e-12)
+
+
 def _standard_error(values: np.ndarray, held_out_ratio: float) -> float:
     return float(np.sqrt(values.var(ddof=1) * (1 / len(values) + held_out_ratio)))
 
@@ -34,7 +38,7 @@ class Difference:
 
 def compare(differences: np.ndarray, held_out_ratio: float, negligible: float) -> Difference | None:
     """None where the resamples are too few, or too alike, to show how large the noise is."""
-    if len(differences) < FEWEST_RESAMPLES or np.ptp(differences) < 1e-12:
+    if not shows_noise(differences):
         return None
     mean, error = differences.mean(), _standard_error(differences, held_out_ratio)
     limits = np.array([-abs(mean), -negligible - mean, negligible - mean]) / error

@@ -130,7 +130,7 @@ class Standings:
             (dataset, model, metric, partition or self.partition), (np.empty(0), 0)
         )
         scores = scores[~np.isnan(scores)]
-        if len(scores) < paired.FEWEST_RESAMPLES:
+        if not paired.shows_noise(scores):
             return None
         low, high = np.clip(paired.interval(scores, ratio), *describe(metric).bounds)
         return low, high

@@ -8,6 +8,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from bakeoff.files import Json, slug
+from bakeoff.report.wording import filled_columns
 
 Row = Sequence[str]
 
@@ -54,16 +55,17 @@ class Document:
         series = "" if main else "S"
         number = f"{series}{self._next(f'table{series}')}"
         text_columns = range(left) if isinstance(left, int) else left
+        shown = filled_columns(rows)
         self.blocks.append(
             {
                 "kind": "table",
                 "name": f"table{number}-{slug(name)}",
                 "label": f"Table {number}",
                 "caption": caption,
-                "header": list(header),
-                "left": [at in text_columns for at in range(len(header))],
+                "header": [header[c] for c in shown],
+                "left": [at in text_columns for at in shown],
                 "rows": [
-                    [{"text": text, "bold": (r, c) in bold} for c, text in enumerate(row)]
+                    [{"text": row[c], "bold": (r, c) in bold} for c in shown]
                     for r, row in enumerate(rows)
                 ],
             }

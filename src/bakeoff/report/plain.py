@@ -19,17 +19,19 @@ def summary(s: Subject) -> str:
         header = [
             "Model",
             "Mean rank",
-            *(textwrap.shorten(s.dataset_title[d], 24, placeholder="…") for d in shown),
+            *(w.shorten(s.dataset_title[d], 18) for d in shown),
         ]
         rows = [
             [
-                s.model_title[m],
+                w.shorten(s.model_title[m], 32),
                 f"{rank:.2f}",
                 *("failed" if np.isnan(v) else w.number(v, s.metric) for v in means[m][shown]),
             ]
             for m, rank in s.mean_ranks.dropna().items()
         ]
         rows.append(["Baseline", "", *(w.number(v, s.metric) for v in s.baseline()[shown])])
+    filled = w.filled_columns(rows)
+    header, rows = [header[at] for at in filled], [[row[at] for at in filled] for row in rows]
     heading = f"{w.capital(s.measure)}, {w.partition(s.partition)}"
     if len(s.scored) > _MOST_COLUMNS:
         heading += f" (ranks over all {len(s.scored)} data sets; scores on the first few)"

@@ -11,7 +11,7 @@ from bakeoff.report import wording
 from bakeoff.study.metric_names import describe
 
 # Past this many data sets, the per-data-set diagnostics would bury the results.
-MOST_DETAILED = 9
+MOST_DETAILED = 8
 
 
 def _titles(entries: Json) -> dict[str, str]:
@@ -65,5 +65,6 @@ class Subject(Standings):
     def leaks(self, dataset: str, *, closed: bool) -> list[Json]:
         return [leak for leak in self.data[dataset]["leaks"] if leak["closed"] == closed]
 
-    def best_panel(self, dataset: str) -> str:
-        return f"{self.dataset_title[dataset]}: {self.model_title[self.order(dataset)[0]]}"
+    def panel_title(self, dataset: str, model: str | None = None) -> str:
+        """By default, of the data set's best model."""
+        return f"{self.dataset_title[dataset]}\n{self.model_title[model or self.order(dataset)[0]]}"

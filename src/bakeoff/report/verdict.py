@@ -268,8 +268,7 @@ def leaderboard(s: Subject) -> tuple[list[str], list[list[str]]]:
         ]
         rows += [[s.model_title[m], "failed", "", ""] for m in s.models if m not in order]
         rows.append(["Baseline", w.number(baseline[dataset], s.metric), "", ""])
-        header = ["Model", label, "95% interval", "Gap to the best"][: 3 + bool(against)]
-        return header, [row[: len(header)] for row in rows]
+        return ["Model", label, "95% interval", "Gap to the best"], rows
     rows = []
     for dataset in s.scored:
         best, pairs = s.order(dataset)[0], s.pairs(dataset)
@@ -294,7 +293,7 @@ def leaderboard(s: Subject) -> tuple[list[str], list[list[str]]]:
                 w.number(value, s.metric),
                 w.number(baseline[dataset], s.metric),
                 *lead,
-                ", ".join(leaks) or "none",
+                ", ".join(leaks) or w.ABSENT,
             ]
         )
     return [

@@ -1,7 +1,7 @@
 """Numbers, lists and settings as a reader expects to see them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import floor, isnan, log10
 from typing import Any
 
@@ -52,6 +52,15 @@ def p_value(p: float) -> str:
 
 def p_statement(p: float) -> str:
     return f"p {'' if p < 0.001 else '= '}{p_value(p)}"
+
+
+def shorten(text: str, width: int = 26) -> str:
+    """Cut from the middle, since long names tend to differ at their ends."""
+    return text if len(text) <= width else f"{text[: width // 2]}…{text[-((width - 1) // 2) :]}"
+
+
+def filled_columns(rows: Sequence[Sequence[str]]) -> list[int]:
+    return [at for at, cells in enumerate(zip(*rows, strict=True)) if set(cells) - {"", ABSENT}]
 
 
 def capital(text: str) -> str:

@@ -44,7 +44,7 @@ def run(job: Job) -> None:
         )
         if adjusted or not at:
             validation |= {f"{at}.{place}": predictions[w] for place, w in enumerate(winners)}
-    print(f"Fitted {fitted} candidates; the others were stored.")
+    print(f"Candidates fitted: {fitted}. Any others were stored.")
     save_predictions(job.outputs["validation"], validation, {})
     write_json(
         job.outputs["search"],

@@ -1,6 +1,5 @@
 """The look that all figures share."""
 
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from math import ceil
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from bakeoff.report.subject import Subject
+from bakeoff.report.wording import shorten
 from bakeoff.study.metric_names import describe
 
 T = TypeVar("T")
@@ -20,8 +20,9 @@ _PAGE_HEIGHT = 7.6
 GREY = "#666666"
 STYLE = {
     "font.size": 7.5,
-    "axes.titlesize": 8,
-    "axes.titleweight": "bold",
+    "axes.titlesize": 7.5,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.06,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
@@ -50,15 +51,6 @@ _MARKERS = "osD^vPX*<>h"
 def look(s: Subject, model: str) -> dict[str, Any]:
     at = s.models.index(model)
     return {"color": _COLOURS[at % len(_COLOURS)], "marker": _MARKERS[at % len(_MARKERS)]}
-
-
-def shorten(text: str, width: int = 26) -> str:
-    """Cut from the middle, since long names tend to differ at their ends."""
-    return text if len(text) <= width else f"{text[: width // 2]}…{text[-((width - 1) // 2) :]}"
-
-
-def wrap(text: str, width: int, lines: int = 2) -> str:
-    return textwrap.fill(shorten(text, width * lines - 4), width)
 
 
 def scale(metric: str) -> int:
@@ -127,7 +119,8 @@ def panels(
             axes = figure.add_subplot(rows, columns, at)
             axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-            axes.set_title(wrap(title(item), {1: 40, 2: 28}.get(columns, 21), 3))
+            width = {1: 40, 2: 25}.get(columns, 23)
+            axes.set_title("\n".join(shorten(line, width) for line in title(item).split("\n")))
             draw(axes, item)
         if legend:
             figure.legend(handles=legend, loc="outside lower center", ncols=legend_columns)

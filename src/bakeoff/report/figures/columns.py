@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bakeoff.report import wording as w
-from bakeoff.report.figures.canvas import GREY, look, panels, scale, shorten
+from bakeoff.report.figures.canvas import GREY, look, panels, scale
 from bakeoff.report.subject import Subject
+from bakeoff.report.wording import shorten
 
 _SHOWN = 10
 
@@ -34,12 +35,10 @@ def _bars(s: Subject, field: str, depth: int | None, factor: int, label: str) ->
         axes.barh(range(len(values)), values, color=look(s, cell[1])["color"])
         axes.set_yticks(range(len(values)), [shorten(name, 28) for name in values.index], size=6.5)
         axes.axvline(0, color=GREY, linewidth=0.6)
-        axes.invert_yaxis()
+        axes.set_ylim(max(len(values), 4) - 0.5, -0.5)
         axes.set_xlabel(label)
 
-    return panels(
-        list(found), lambda c: f"{s.dataset_title[c[0]]}: {s.model_title[c[1]]}", draw, columns=2
-    )
+    return panels(list(found), lambda cell: s.panel_title(*cell), draw, columns=2)
 
 
 def importance(s: Subject) -> Iterator[Figure]:

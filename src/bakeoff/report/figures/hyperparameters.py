@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 
 from bakeoff.analysis import metrics
 from bakeoff.report import wording as w
-from bakeoff.report.figures.canvas import panels, shade, shorten
+from bakeoff.report.figures.canvas import panels, shade
 from bakeoff.report.subject import Subject
+from bakeoff.report.wording import shorten
 
 _MOST_PANELS, _MOST_COLUMNS, _MOST_ROWS = 12, 4, 10
 
@@ -74,7 +75,7 @@ def heat_maps(s: Subject) -> Iterator[Figure]:
 
     return panels(
         list(surfaces),
-        lambda c: f"{s.dataset_title[c[0]]}: {s.model_title[c[1]]}",
+        lambda cell: s.panel_title(*cell),
         draw,
         height=1.85,
     )

@@ -10,8 +10,9 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 from bakeoff.analysis.stored import pooled
-from bakeoff.report.figures.canvas import GREY, look, model_legend, panels, shade, shorten, wrap
+from bakeoff.report.figures.canvas import GREY, look, model_legend, panels, shade
 from bakeoff.report.subject import Subject
+from bakeoff.report.wording import shorten
 
 _MOST_POINTS = 2000
 _MOST_CLASSES_NAMED = 26
@@ -79,16 +80,13 @@ def reliability(s: Subject) -> Iterator[Figure]:
 
 
 def _name_classes(s: Subject, dataset: str, axes: Axes, *, both: bool) -> None:
-    labels = [
-        wrap(label, 12) if len(s.data[dataset]["classes"]) <= 4 else shorten(label, 16)
-        for label in s.data[dataset]["classes"]
-    ]
+    labels = [shorten(label, 20) for label in s.data[dataset]["classes"]]
     step = 1 + (len(labels) - 1) // _MOST_CLASSES_NAMED
     places, labels = range(0, len(labels), step), labels[::step]
     size = 7.5 if len(labels) <= 12 else 5
     axes.set_yticks(places, labels, size=size)
     if both:
-        tilted = sum(min(len(label), 12) for label in labels) > 18
+        tilted = sum(map(len, labels)) > 18
         angle = 90 if len(labels) > 6 else 30
         axes.set_xticks(
             places,
@@ -102,12 +100,13 @@ def _name_classes(s: Subject, dataset: str, axes: Axes, *, both: bool) -> None:
 def _best(
     s: Subject, draw: Callable[[Axes, str], None], legend: list[Line2D] | None = None
 ) -> Iterator[Figure]:
-    many = any(len(s.data[name]["classes"]) > 6 for name in s.detailed)
+    classes = [s.data[name]["classes"] for name in s.detailed]
+    many = any(len(labels) > 6 or sum(map(len, labels)) > 18 for labels in classes)
     return panels(
         s.detailed,
-        s.best_panel,
+        s.panel_title,
         draw,
-        height=2.8 if many else 1.8,
+        height=2.4 if many else 1.8,
         columns=2 if many else 3,
         legend=legend or (),
     )

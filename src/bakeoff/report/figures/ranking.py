@@ -6,8 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bakeoff.analysis import ranks
-from bakeoff.report.figures.canvas import look, shade, shorten
+from bakeoff.report.figures.canvas import look, shade
 from bakeoff.report.subject import Subject
+from bakeoff.report.wording import shorten
 
 
 def critical_difference(s: Subject) -> Iterator[Figure]:

@@ -103,7 +103,7 @@ def learning_curves(s: Subject, sizes: list[str]) -> Iterator[Figure]:
                 mean - sd,
                 mean + sd,
                 color=look(s, model)["color"],
-                alpha=0.15,
+                alpha=min(0.15, 0.5 / len(s.models)),
                 linewidth=0,
             )
         axes.set(xlabel="Training rows", ylabel=f"Test {w.metric_label(s.metric)}")

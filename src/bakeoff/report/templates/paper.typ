@@ -7,8 +7,9 @@
 #set heading(numbering: "1.1")
 #show heading: set block(above: 1.4em, below: 0.8em)
 
-// A long name with no space in it may break anywhere, rather than run off the page.
-#let breakable(string) = string.replace(regex("\S{22,}"), run => run.text.clusters().join("\u{200B}"))
+// A long name with no space in it may break at its joints, rather than run off the page.
+#let joint = regex("[^\\s][\\p{Ll}\\d]{0,13}[_./]?")
+#let breakable(string) = string.replace(regex("\S{22,}"), run => run.text.replace(joint, part => part.text + "\u{200B}"))
 
 #let caption(item) = text(size: 9pt)[*#item.label.* #breakable(item.caption)]
 

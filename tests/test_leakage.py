@@ -67,7 +67,10 @@ def test_a_recurring_identifier():
     visits = patients(100).loc[np.repeat(range(100), 4)].sample(frac=1, random_state=0)
     visits["dose"] += np.random.default_rng(0).normal(size=400).round(2)
     visits["patient_id"] = visits.index
-    assert leaks(visits)["group"]["remedy"] == {"group": "patient_id"}
+    assert not leaks(visits, repeats="split")["group"]["closed"]
+    assert leaks(visits)["group"]["closed"]
+    for train, test in every_pair(table_of(visits), 0.7):
+        assert not set(visits.index[train]) & set(visits.index[test])
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes"])

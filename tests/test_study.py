@@ -88,6 +88,7 @@ def test_built_in_studies_are_valid(name):
 def test_snakemake_runs_the_paper_by_default_and_a_configfile_alone(frame):
     dry_run = [*SNAKEMAKE, "--snakefile", ROOT / "Snakefile", "--cores", "1", "-n"]
     assert run(dry_run).count("rule tune:") == 81
+    assert run([*dry_run, "--config", "seeds=[1]", "partitions=[0.5]"]).count("rule tune:") == 9
     output = run([*dry_run, "--configfile", write_study(small_study(frame))])
     assert output.count("rule tune:") == 1
     assert "beed" not in output

@@ -56,10 +56,10 @@ class _Draft:
             value = self.settings.get("drop", []) + value if key == "drop" else value
             advice = " Put it back only if it is known at the time of predicting." * (key == "drop")
             self.choose(key, value, f"A leak: {w.leak(leak)}.{advice}")
-        if "group" not in self.settings and (recurring := self.table.summary["identifiers"]):
+        if "group" not in self.settings and (recurring := self.table.summary.get("group")):
             self.choose(
                 "group",
-                recurring[0],
+                recurring,
                 "This identifier recurs, so its rows stay on one side of every split.",
             )
 

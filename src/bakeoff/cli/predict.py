@@ -51,6 +51,8 @@ def main(arguments: Namespace) -> None:
     }
     predictions, notes = model.predict(frame, plan.study["datasets"][dataset] | overrides)
     write_csv(arguments.output, frame.join(predictions, lsuffix=" (input)"))
+    if (cutoff := model.adjustment.threshold) is not None:
+        notes.append(f"{model.classes[1]!r} is predicted from a probability of {cutoff:.3g}.")
     why = "" if arguments.model else ", the best on validation scores"
     print(
         *frame.attrs.get("notes", []),

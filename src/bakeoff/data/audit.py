@@ -56,7 +56,7 @@ def audit(table: Table, metric: str, settings: Json) -> list[Json]:
     if "group" in together:
         detail = f"rows share a value of {table.summary['group']!r}"
         note("group", detail, {"group": table.summary["group"]}, True, groups=table.groups[rows])
-    else:
+    elif not settings["time"]:
         for name, codes in zip(table.summary["identifiers"], table.identifiers, strict=True):
             note(
                 "group",

@@ -36,6 +36,8 @@ def prepare(frame: pd.DataFrame, settings: Json, task: str) -> Table:
     X = np.column_stack([column[rows] for column in values]).astype(float, copy=False)
     y = target.y[rows].astype(int) if target.classes else target.y[rows]
 
+    if identifiers and role.keys() == {"target"} and settings["repeats"] == "together":
+        role["group"] = max(identifiers, key=lambda name: identifiers[name].max())
     groupings = {}
     if "group" in role:
         groupings["group"] = _own_group_if_blank(columns.codes(role["group"])[0][rows])

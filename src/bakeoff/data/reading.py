@@ -134,7 +134,7 @@ def _sheet(content: bytes, wanted: set[str], name: str | None) -> pd.DataFrame:
                 raise BakeoffError(f"The sheets {listing(names)} all fit. Name one as `sheet`.")
         cells = parse(name or names[0])
     refuse_oversize(0, *cells.shape)
-    return cells
+    return cells.apply(lambda column: column.str.removesuffix(" 00:00:00"))
 
 
 def _parquet(content: bytes) -> pd.DataFrame:

@@ -231,7 +231,7 @@ def _trust(s: Subject) -> tuple[str, bool]:
         sentences.append(
             f"The audit also found leaks in {w.join((s.dataset_title[n] for n in leaky[2:]), 5)}."
         )
-    if len(closed) == 1:
+    if len(closed) == 1 and s.leaks(closed[0], closed=True)[0]["material"]:
         sentences.append(
             f"Related rows of {s.dataset_title[closed[0]]} were kept together: "
             f"{w.leak(s.leaks(closed[0], closed=True)[0])}."

@@ -118,7 +118,7 @@ class Dataset(Section):
     blocks: Annotated[int, Field(ge=2)] | None = None
     """Cut each class into this many runs of neighbouring rows, and keep each run together."""
     repeats: Literal["together", "split"] = "together"
-    """Keep copied rows on one side of every split, or split them like any other row."""
+    """Keep copied rows, and rows with the same ID, on one side of every split, or do not."""
     sample: Annotated[int, Field(ge=10)] | None = None
     """Use a stratified sample of this many rows."""
     sample_seed: Seed = 42

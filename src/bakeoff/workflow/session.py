@@ -1,7 +1,9 @@
 """What the Snakefile calls: the study that was asked for, its rules' settings, and run hooks."""
 
+import json
 import os
 import pickle
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -73,7 +75,7 @@ class Session:
                 [] if config.keys() & {"extends", "datasets"} else [find_study("paper", WORKFLOW)]
             )
         environment = sha256(WORKFLOW / "envs" / "requirements.txt") if self._conda else ""
-        return make_plan(paths, config, environment)
+        return make_plan(paths, _typed(config), environment)
 
     @property
     def is_dry(self) -> bool:
@@ -158,6 +160,18 @@ class Session:
             heading = f"{len(failures)} of {len(self.plan.of('tune'))} runs failed."
             advice = f"{self.folder}/report.html shows the rest. Running again retries only these."
             stop("\n".join([heading, *list(causes)[:10], advice]))
+
+
+def _typed(value: Any) -> Any:
+    """Snakemake leaves numbers as text inside a list or mapping given with --config."""
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    is_literal = isinstance(value, str) and re.fullmatch(
+        r"-?(0|[1-9]\d*)(\.\d+)?(e-?\d+)?|null|true|false", value
+    )
+    return json.loads(value) if is_literal else value
 
 
 def stop(message: str) -> NoReturn:

@@ -84,7 +84,7 @@ def _treatment(summary: Json, settings: Json) -> list[str]:
         said.append(f"A stratified sample was drawn from its {whole:,} rows, with seed {seed}.")
     if settings["drop"]:
         said.append(f"The study drops {w.join(map(repr, settings['drop']))}.")
-    if group := settings["group"]:
+    if group := summary.get("group"):
         said.append(f"Rows with the same {group!r} never span a split or a fold.")
     if time := settings["time"]:
         said.append(f"Test rows are later in {time!r} than their training rows.")

@@ -1,7 +1,6 @@
 # `make pins` copies in requirements.txt: Snakemake moves this file, so it cannot refer to another.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

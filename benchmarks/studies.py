@@ -23,8 +23,8 @@ SLICES = {
         "datasets": dict.fromkeys(["ann_thyroid", "clean2", "schizo"]),
         "models": {"tabnet": None},
     },
-    "caruana": {"seeds": [1], "datasets": dict.fromkeys(["adult", "letter_p1"])},
-    "multiclass": {"datasets": {"wine": None}},
+    "caruana": {"seeds": [1], "datasets": dict.fromkeys(["adult", "calhous", "letter_p1"])},
+    "multiclass": {"datasets": {"wine": None, "digits": {"sample": 100}}},
     "regression": {},
 }
 

@@ -54,9 +54,11 @@ class Splitter:
         splits = []
         for train, test in pairs:
             self._require_rows(train, 2 if validation else n_folds, where)
-            folds = (
-                [self.holdout(train, 1 - validation)] if validation else self.folds(train, n_folds)
-            )
+            if validation:
+                fit, held = self.holdout(train, 1 - validation)
+                folds = [(np.sort(fit), np.sort(held))]  # in order, like any other fold
+            else:
+                folds = self.folds(train, n_folds)
             if self.table.classes and any(len(set(self.table.y[train[f]])) < 2 for f, _ in folds):
                 raise BakeoffError(
                     f"At {where}, a fold would train on one class alone, because `group` or `time` "

@@ -44,18 +44,19 @@ def latex(table: Json) -> str:
         for wraps, left in zip(long, table["left"], strict=True)
     )
     lines = [
-        r"% Needs \usepackage{booktabs}",
+        r"% Needs \usepackage{booktabs,graphicx}",
         r"\begin{table}[htbp]",
         r"\centering\small",
         rf"\caption{{{table['caption'].translate(_LATEX)}}}",
         rf"\label{{tab:{table['name'].partition('-')[2]}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\toprule",
         " & ".join(name.translate(_LATEX) for name in table["header"]) + r" \\",
         r"\midrule",
         *(" & ".join(map(cell, row)) + r" \\" for row in table["rows"]),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -21,7 +21,7 @@ from bakeoff.study.schema import Dataset
 from tests.helpers import cli, patients, small_study, table_of, write_study
 
 CSV = patients(60).to_csv(index=False).encode()
-PATIENCE = {"timeout": 0.5, "tries": 2}
+PATIENCE = {"timeout": 1.5, "tries": 2}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -37,7 +37,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body if isinstance(reply, bytes) else body[: len(body) // 2])
         self.wfile.flush()
-        return time.sleep(2 if reply == "stall" else 0)
+        return time.sleep(4 if reply == "stall" else 0)
 
     def log_message(self, *_):
         pass

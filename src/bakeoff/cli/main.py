@@ -92,6 +92,8 @@ def main(argv: list[str] | None = None) -> None:
         import_module(f"bakeoff.cli.{arguments.command}").main(arguments)
     except BakeoffError as error:
         sys.exit(str(error))
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.exit(141)
     except OSError as error:
         sys.exit(f"{error.filename or 'Error'}: {error.strerror or error}.")
     except KeyboardInterrupt:

@@ -50,7 +50,8 @@ def main(arguments: Namespace) -> None:
         if (value := getattr(arguments, key)) is not None
     }
     predictions, notes = model.predict(frame, plan.study["datasets"][dataset] | overrides)
-    write_csv(arguments.output, frame.join(predictions, lsuffix=" (input)"))
+    given = frame.rename(columns={name: f"{name} (input)" for name in predictions})
+    write_csv(arguments.output, given.join(predictions))
     if (cutoff := model.adjustment.threshold) is not None:
         notes.append(f"{model.classes[1]!r} is predicted from a probability of {cutoff:.3g}.")
     why = "" if arguments.model else ", the best on validation scores"

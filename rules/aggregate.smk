@@ -13,8 +13,6 @@ rule aggregate:
         # Says which study the outputs are of. As an output, its changing name would cost them
         # their metadata, and with it the comparison of `key`.
         stamp=session.plan.aggregate.outputs["stamp"],
-    group:
-        "summary"
     conda:
         "../envs/bakeoff.yaml"
     resources:

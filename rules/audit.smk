@@ -8,7 +8,7 @@ rule audit:
         **session.log("audit"),
     priority: session.priority("audit")
     group:
-        "data"
+        session.group("audit")
     conda:
         "../envs/bakeoff.yaml"
     resources:

@@ -8,7 +8,7 @@ rule prepare:
         **session.log("prepare"),
     priority: session.priority("prepare")
     group:
-        "data"
+        session.group("prepare")
     conda:
         "../envs/bakeoff.yaml"
     resources:

@@ -11,8 +11,6 @@ rule report:
     log:
         **session.log("report"),
         stamp=session.plan.report.outputs["stamp"],
-    group:
-        "summary"
     conda:
         "../envs/bakeoff.yaml"
     resources:

@@ -8,7 +8,7 @@ rule split:
         **session.log("split"),
     priority: session.priority("split")
     group:
-        "data"
+        session.group("split")
     conda:
         "../envs/bakeoff.yaml"
     resources:

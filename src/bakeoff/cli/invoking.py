@@ -62,10 +62,14 @@ def _diverted(log: IO[str]) -> Iterator[IO[str]]:
 
 def run_quietly(arguments: list[str]) -> tuple[Session | None, str, str | None]:
     """The session, Snakemake's output, and what went wrong if anything did."""
+    # With both quiet, a dry run does not step through its jobs. Only a forced one needs to.
+    is_dry = {"-n", "--dry-run"} & set(arguments)
+    is_forced = any(option.startswith(("--force", "-f", "-F", "-R")) for option in arguments)
+    quiet = ["rules", "progress"] if is_dry and not is_forced else ["rules"]
     with tempfile.TemporaryFile("a+", errors="replace") as log:
         with _diverted(log) as terminal, show_progress(terminal):
             try:
-                cli.main(["--quiet", "rules", *arguments])
+                cli.main(["--quiet", *quiet, *arguments])
             except SystemExit as exit:
                 status = exit.code
         log.seek(0)

@@ -75,6 +75,8 @@ class Estimates:
 
     def group(self, step: Step) -> str:
         """On a cluster a tuple's two jobs are submitted as one, and short tuples in bundles."""
+        if "model" not in step.names:
+            return "data"
         return (
             "short"
             if self.seconds(self.plan.step("tune", step.wildcards)) < _SHORT_SECONDS

@@ -1,5 +1,6 @@
 """What the Snakefile calls: the study that was asked for, its rules' settings, and run hooks."""
 
+import gc
 import json
 import os
 import pickle
@@ -44,6 +45,8 @@ class Session:
     current: "Session | None" = None
 
     def __init__(self, workflow: Any, config: Json) -> None:
+        # A large graph of jobs is millions of live objects, which collections would keep scanning.
+        gc.set_threshold(100_000)
         self._workflow = workflow
         self._conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
         self.started = self.reported = False
@@ -95,7 +98,9 @@ class Session:
         return self._each(rule, self.estimates.priority)
 
     def group(self, rule: str) -> Callable[[Any], Any]:
-        return self._each(rule, self.estimates.group)
+        """Groups do nothing on one machine, but a dry run would still spend its time on them."""
+        group = self._each(rule, self.estimates.group)
+        return lambda wildcards: group(wildcards) if self._workflow.non_local_exec else None
 
     def threads(self, rule: str) -> Callable[[Any], Any]:
         local = self._workflow.is_main_process

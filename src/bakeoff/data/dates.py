@@ -52,4 +52,4 @@ def part(days: np.ndarray, kind: str) -> np.ndarray:
     if kind == "date":
         return days
     moments = pd.to_datetime(np.floor(days), unit="D")
-    return np.asarray(moments.month if kind == "month" else moments.weekday, float)
+    return np.asarray(moments.month if kind == "month" else moments.day_of_week, float)

@@ -82,7 +82,7 @@ def partition(name: str) -> str:
     if name.startswith("cv"):
         return f"nested {name[2:]}-fold"
     if name in ("all", "loo"):
-        return {"all": "tuning folds (optimistic)", "loo": "leave-one-out"}[name]
+        return {"all": "tuning folds, optimistic", "loo": "leave-one-out"}[name]
     size = float(name)
     return f"{size * 100:g}/{100 - size * 100:g}" if size < 1 else f"{size:,.0f} rows"
 

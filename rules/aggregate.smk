@@ -19,7 +19,8 @@ rule aggregate:
         mem_mb=session.mem_mb("aggregate"),
         runtime=session.runtime("aggregate"),
     params:
-        spec=session.spec("aggregate"),
+        launcher=session.launcher(),
+        request=session.request("aggregate"),
         key=session.plan.aggregate.wildcards["key"],  # for whoever asks for one output by name
-    script:
-        "../scripts/aggregate.py"
+    shell:
+        "exec {params.launcher:q} <<< {params.request:q}"

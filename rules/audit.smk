@@ -15,6 +15,7 @@ rule audit:
         mem_mb=session.mem_mb("audit"),
         runtime=session.runtime("audit"),
     params:
-        spec=session.spec("audit"),
-    script:
-        "../scripts/audit.py"
+        launcher=session.launcher(),
+        request=session.request("audit"),
+    shell:
+        "exec {params.launcher:q} <<< {params.request:q}"

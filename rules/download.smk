@@ -9,6 +9,7 @@ rule download:
     conda:
         "../envs/bakeoff.yaml"
     params:
-        spec=session.spec("download"),
-    script:
-        "../scripts/download.py"
+        launcher=session.launcher(),
+        request=session.request("download"),
+    shell:
+        "exec {params.launcher:q} <<< {params.request:q}"

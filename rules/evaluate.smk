@@ -17,6 +17,7 @@ rule evaluate:
         runtime=session.runtime("evaluate"),
         retries_left=session.retries_left(),
     params:
-        spec=session.spec("evaluate"),
-    script:
-        "../scripts/evaluate.py"
+        launcher=session.launcher(),
+        request=session.request("evaluate"),
+    shell:
+        "exec {params.launcher:q} {threads} {resources.retries_left} <<< {params.request:q}"

@@ -15,6 +15,7 @@ rule prepare:
         mem_mb=session.mem_mb("prepare"),
         runtime=session.runtime("prepare"),
     params:
-        spec=session.spec("prepare"),
-    script:
-        "../scripts/prepare.py"
+        launcher=session.launcher(),
+        request=session.request("prepare"),
+    shell:
+        "exec {params.launcher:q} <<< {params.request:q}"

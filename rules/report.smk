@@ -17,7 +17,8 @@ rule report:
         mem_mb=session.mem_mb("report"),
         runtime=session.runtime("report"),
     params:
-        spec=session.spec("report"),
+        launcher=session.launcher(),
+        request=session.request("report"),
         key=session.plan.report.wildcards["key"],  # for whoever asks for one output by name
-    script:
-        "../scripts/report.py"
+    shell:
+        "exec {params.launcher:q} <<< {params.request:q}"

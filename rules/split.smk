@@ -15,6 +15,7 @@ rule split:
         mem_mb=session.mem_mb("split"),
         runtime=session.runtime("split"),
     params:
-        spec=session.spec("split"),
-    script:
-        "../scripts/split.py"
+        launcher=session.launcher(),
+        request=session.request("split"),
+    shell:
+        "exec {params.launcher:q} <<< {params.request:q}"

@@ -17,6 +17,7 @@ rule tune:
         runtime=session.runtime("tune"),
         retries_left=session.retries_left(),
     params:
-        spec=session.spec("tune"),
-    script:
-        "../scripts/tune.py"
+        launcher=session.launcher(),
+        request=session.request("tune"),
+    shell:
+        "exec {params.launcher:q} {threads} {resources.retries_left} <<< {params.request:q}"

@@ -111,6 +111,17 @@ def test_networks_equal_scikit_learn(table, params, kind):
         np.testing.assert_array_equal(outcome.predictions[0].responses[method], expected)
 
 
+@pytest.mark.parametrize("width", [28, 37, 130])
+@pytest.mark.parametrize("zeros", [0, 0.9])
+def test_networks_on_wide_tables_equal_scikit_learn(width, zeros):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(450, width)) * (random.random((450, width)) > zeros)
+    model, y = MLPClassifier((50, 30), max_iter=3, random_state=0), X.sum(axis=1) > 0
+    (outcome,) = mlp.run([model], X, y, [X], ())
+    expected = model.fit(X, y).predict_proba(X)
+    np.testing.assert_array_equal(outcome.predictions[0].predict_proba(None), expected)
+
+
 @given(st.integers(1, 70), st.integers(1, 120), st.integers(28, 170), st.booleans(), st.booleans())
 def test_the_sparse_product_is_a_matrix_product(rows, depth, width, flip_a, flip_b):
     random = np.random.default_rng(0)

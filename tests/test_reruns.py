@@ -140,7 +140,7 @@ EDITS = [
 
 
 def test_the_edit_table(tmp_path, monkeypatch):
-    for name in ("src", "rules", "scripts", "envs", "profiles", "studies"):
+    for name in ("src", "rules", "envs", "profiles", "studies"):
         shutil.copytree(ROOT / name, tmp_path / "tool" / name)
     shutil.copy(ROOT / "Snakefile", tmp_path / "tool")
     (library := tmp_path / "site-packages/gadget-1.0.dist-info").mkdir(parents=True)

@@ -82,6 +82,8 @@ def direction(name: str) -> int:
 
 def score(name: str, predictions: Predictions, y: np.ndarray) -> float:
     """The metric as it is reported; NaN where these rows do not define it."""
+    if name == "accuracy":
+        return predictions.accuracy(y)
     n_classes = 0 if predictions.classes_ is None else len(predictions.classes_)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

@@ -64,12 +64,12 @@ def run(
 ) -> list[Outcome]:
     check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
-    if len(codes) >= kernel.MAX_ROWS or len(classes) >= kernel.MAX_CLASSES:
+    if len(codes) << (bits := kernel.class_bits(len(classes))) >= kernel.MAX_CELLS:
         raise ValueError("too many rows or classes for the kernel")
     tables = [
         check_array(t, dtype=np.float32, ensure_all_finite="allow-nan") for t in (X, *queries)
     ]
-    columns = _code_by_rank(tables[0], np.concatenate(tables[1:]))
+    columns = _code_by_rank(tables[0], np.concatenate(tables[1:]), codes, bits)
     boundaries = np.cumsum([len(table) for table in tables[1:-1]], dtype=int)
 
     shapes = [_shape(model, *tables[0].shape) for model in models]
@@ -94,14 +94,17 @@ def run(
     return [Outcome(outcomes[shape]) for shape in shapes]
 
 
-def _code_by_rank(X: np.ndarray, queries: np.ndarray) -> kernel.Columns:
-    ranks = np.empty(X.shape[::-1], np.int32)
+def _code_by_rank(
+    X: np.ndarray, queries: np.ndarray, codes: np.ndarray, bits: int
+) -> kernel.Columns:
+    cells = np.empty(X.shape[::-1], np.int32)
     values = []
     for feature, column in enumerate(X.T):
-        distinct, ranks[feature] = np.unique(column, return_inverse=True)  # NaN comes last, once
+        distinct, ranks = np.unique(column, return_inverse=True)  # NaN comes last, once
+        cells[feature] = ranks << bits | codes
         values.append(distinct)
     offsets = np.cumsum([0, *map(len, values)])
-    return kernel.Columns(ranks, np.concatenate(values), offsets, np.array(queries.T, order="C"))
+    return kernel.Columns(cells, np.concatenate(values), offsets, np.array(queries.T, order="C"))
 
 
 def _shape(

@@ -7,7 +7,6 @@ consumed depth first.
 """
 
 from collections import namedtuple
-from typing import Any
 
 import numpy as np
 from numba import njit
@@ -15,37 +14,44 @@ from numba import njit
 from bakeoff.search.intrinsics import lowest_bit, pointer
 
 MAX_VARIANTS = 62
-# A sample is one word: row, bootstrap weight and class.
-FIELD_BITS = 26
-MAX_ROWS = 1 << FIELD_BITS
-MAX_CLASSES = 1 << 11
-_FIELD = MAX_ROWS - 1
-# A histogram cell holds the weight in its low half and the number of distinct rows above it.
+MAX_CELLS = 1 << 31
+# A histogram cell holds the weight in its low half and the number of distinct rows above it. A
+# sample holds its bootstrap weight in its low half and its row above it.
 _ONE_ROW = 1 << 32
 _WEIGHT = _ONE_ROW - 1
+_COPIES = 4
 _TIE = np.float32(1e-7)
 _EPSILON = np.finfo(np.float64).eps
 # A node on the stack: these fields, then one histogram cell per class.
 _START, _END, _QUERY_START, _QUERY_END, _DEPTH, _CONSTANTS, _CELLS = range(7)
 
-Columns = namedtuple("Columns", "ranks values offsets queries")
+# `cells[feature, row]` is the row's place in a histogram: its rank, shifted left by enough bits to
+# hold its class, and its class.
+Columns = namedtuple("Columns", "cells values offsets queries")
 Scratch = namedtuple(
-    "Scratch", "samples query_rows spare histogram words summary occupied left best stacks orders"
+    "Scratch", "samples query_rows histogram words summary occupied left best stacks orders"
 )
 Array = np.ndarray
 
 _inline = njit(forceinline=True, no_cpython_wrapper=True, error_model="numpy", _nrt=False)
 
 
+@njit(forceinline=True, cache=True)
+def class_bits(n_classes: int) -> int:
+    bits = 1
+    while 1 << bits < n_classes:
+        bits += 1
+    return bits
+
+
 def allocate(columns: Columns, n_classes: int, n_variants: int) -> Scratch:
-    n_features, n_rows = columns.ranks.shape
+    n_features, n_rows = columns.cells.shape
     n_queries = columns.queries.shape[1]
     n_ranks = int(np.diff(columns.offsets).max())
     sizes = {
         "samples": n_rows,
         "query_rows": n_queries,
-        "spare": max(n_rows, n_queries) + 1,
-        "histogram": n_ranks * n_classes,
+        "histogram": max(n_ranks, 64 * _COPIES) << class_bits(n_classes),
         "words": n_ranks // 64 + 1,
         "summary": n_ranks // 4096 + 1,
         "occupied": n_ranks + 1,
@@ -68,45 +74,52 @@ def _next_random(state: int) -> int:
 
 
 @_inline
-def _count(histogram: Array, rank: int, sample: int, n_classes: int) -> None:
-    cell = rank * n_classes + (sample >> (2 * FIELD_BITS))
-    histogram[cell] += _ONE_ROW | ((sample >> FIELD_BITS) & _FIELD)
+def _count(histogram: Array, copy: int, cells: Array, base: int, sample: int) -> int:
+    cell = int(cells[base + (sample >> 32)])
+    histogram[copy + cell] += _ONE_ROW | (sample & _WEIGHT)
+    return cell
 
 
 @_inline
 def _fill_histogram(
-    scratch: Scratch, ranks: Array, base: int, n_ranks: int, start: int, end: int, n_classes: int
+    scratch: Scratch, cells: Array, base: int, n_ranks: int, start: int, end: int, n_classes: int
 ) -> int:
     """Count a node's samples by rank and class, and list the occupied ranks in order."""
     samples, histogram = pointer(scratch.samples), pointer(scratch.histogram)
     occupied, words = pointer(scratch.occupied), pointer(scratch.words)
-    summary = pointer(scratch.summary)
-    found = 0
-    if n_ranks <= 64:
+    summary, bits = pointer(scratch.summary), class_bits(n_classes)
+    found, size = 0, n_ranks << bits
+    if n_ranks <= 64 and end - start < 24 + 2 * size:
         word = 0
         for i in range(start, end):
-            rank: Any = np.int64(ranks[base + (samples[i] & _FIELD)])
-            word |= 1 << rank
-            _count(histogram, rank, samples[i], n_classes)
+            word |= 1 << (_count(histogram, 0, cells, base, samples[i]) >> bits)
         while word:
             occupied[found] = lowest_bit(word)
             found += 1
             word &= word - 1
-    elif n_ranks * n_classes <= 4 * (end - start):
+    elif size <= 4 * (end - start):
+        if n_ranks <= 64:  # neighbours often share a cell, and would wait for each other
+            while start + _COPIES <= end:
+                for copy in range(_COPIES):
+                    _count(histogram, copy * size, cells, base, samples[start + copy])
+                start += _COPIES
+            for cell in range(size):
+                for copy in range(1, _COPIES):
+                    histogram[cell] += histogram[copy * size + cell]
+                    histogram[copy * size + cell] = 0
         for i in range(start, end):
-            _count(histogram, ranks[base + (samples[i] & _FIELD)], samples[i], n_classes)
+            _count(histogram, 0, cells, base, samples[i])
         for rank in range(n_ranks):
-            cells = 0
+            filled = 0
             for c in range(n_classes):
-                cells |= histogram[rank * n_classes + c]
+                filled |= histogram[(rank << bits) + c]
             occupied[found] = rank
-            found += cells != 0
+            found += filled != 0
     else:
         for i in range(start, end):
-            rank = np.int64(ranks[base + (samples[i] & _FIELD)])
+            rank = _count(histogram, 0, cells, base, samples[i]) >> bits
             words[rank >> 6] |= 1 << (rank & 63)
             summary[rank >> 12] |= 1 << ((rank >> 6) & 63)
-            _count(histogram, rank, samples[i], n_classes)
         for block in range(((n_ranks - 1) >> 12) + 1):
             used = summary[block]
             summary[block] = 0
@@ -156,16 +169,16 @@ def _scan(
     """
     histogram, occupied = pointer(scratch.histogram), pointer(scratch.occupied)
     left, best = pointer(scratch.left), pointer(scratch.best)
-    weight = total & _WEIGHT
+    weight, bits = total & _WEIGHT, class_bits(n_classes)
     for c in range(n_classes):
-        left[c] = histogram[missing_left * n_classes + c] if missing_left >= 0 else 0
+        left[c] = histogram[(missing_left << bits) + c] if missing_left >= 0 else 0
     # Two classes stay in registers; the compiler drops the branch that does not apply.
     first, second = left[0], left[n_classes - 1]
     all_first, all_second = stack[at] & _WEIGHT, stack[at + n_classes - 1] & _WEIGHT
     bar = to_beat + weight * (1 - 1e-12)
     place = -1
     for i in range(n_cuts):
-        cell = occupied[i] * n_classes
+        cell = occupied[i] << bits
         if n_classes == 2:
             first += histogram[cell]
             second += histogram[cell + 1]
@@ -214,9 +227,9 @@ def _find_split(
     n_classes: int,
 ) -> tuple[int, int, int, float, int, int]:
     """Draw features in scikit-learn's order, known constants included, and keep the best cut."""
-    n_features, n_rows = columns.ranks.shape
-    ranks, values = pointer(columns.ranks), pointer(columns.values)
-    offsets = pointer(columns.offsets)
+    n_features, n_rows = columns.cells.shape
+    cells, values = pointer(columns.cells), pointer(columns.values)
+    offsets, bits = pointer(columns.offsets), class_bits(n_classes)
     histogram, occupied = pointer(scratch.histogram), pointer(scratch.occupied)
     start, end, known = stack[node + _START], stack[node + _END], stack[node + _CONSTANTS]
     undrawn, visited, drawn, constants = n_features, 0, 0, known
@@ -234,7 +247,7 @@ def _find_split(
         feature = order[j]
         base = offsets[feature]
         n_ranks = offsets[feature + 1] - base
-        found = _fill_histogram(scratch, ranks, feature * n_rows, n_ranks, start, end, n_classes)
+        found = _fill_histogram(scratch, cells, feature * n_rows, n_ranks, start, end, n_classes)
         last = occupied[found - 1]
         if found == 1 or values[base + last] <= values[base + occupied[0]] + _TIE:
             order[j], order[constants] = order[constants], feature
@@ -256,7 +269,7 @@ def _find_split(
                     threshold = np.inf if np.isnan(above) else middle
         for i in range(found):
             for c in range(n_classes):
-                histogram[occupied[i] * n_classes + c] = 0
+                histogram[(occupied[i] << bits) + c] = 0
     for i in range(known):
         order[i] = order[n_features + i]
     for i in range(known, constants):
@@ -265,11 +278,10 @@ def _find_split(
 
 
 @_inline
-def _place(items: Array, spare: Array, item: int, to_left: bool, kept: int, moved: int) -> int:
-    """One step of a partition with no branch: write to both sides and advance only one."""
-    items[kept] = item
-    spare[moved] = item
-    return int(to_left)
+def _place(items: Array, at: int, middle: int, to_left: bool) -> int:
+    """One step of a partition with no branch: always swap, and move the middle only if need be."""
+    items[at], items[middle] = items[middle], items[at]
+    return middle + to_left
 
 
 @_inline
@@ -282,30 +294,27 @@ def _partition(
     rank: int,
     threshold: float,
     missing_left: bool,
+    bits: int,
 ) -> tuple[int, int]:
     samples, rows = pointer(scratch.samples), pointer(scratch.query_rows)
-    spare = pointer(scratch.spare)
-    ranks, queries = pointer(columns.ranks), pointer(columns.queries)
+    cells, queries = pointer(columns.cells), pointer(columns.queries)
     offsets, values = pointer(columns.offsets), pointer(columns.values)
+    # Cells go right from the cut up to the missing values, which have the top rank.
     top = offsets[feature + 1] - 1
-    also_left = top - offsets[feature] if missing_left and np.isnan(values[top]) else -1
-    base = feature * columns.ranks.shape[1]
-    middle, moved = stack[node + _START], 0
-    for i in range(stack[node + _START], stack[node + _END]):
-        own = ranks[base + (samples[i] & _FIELD)]
-        step = _place(samples, spare, samples[i], (own <= rank) | (own == also_left), middle, moved)
-        middle, moved = middle + step, moved + 1 - step
-    for i in range(moved):
-        samples[middle + i] = spare[i]
-    base = feature * columns.queries.shape[1]
-    query_middle, moved = stack[node + _QUERY_START], 0
-    for i in range(stack[node + _QUERY_START], stack[node + _QUERY_END]):
-        value = queries[base + rows[i]]
-        to_left = (value <= threshold) | (missing_left & np.isnan(value))
-        step = _place(rows, spare, rows[i], to_left, query_middle, moved)
-        query_middle, moved = query_middle + step, moved + 1 - step
-    for i in range(moved):
-        rows[query_middle + i] = spare[i]
+    ends_early = missing_left and np.isnan(values[top])
+    end_right = (top - offsets[feature]) << bits if ends_early else MAX_CELLS
+    first_right = (rank + 1) << bits
+    base, middle = feature * columns.cells.shape[1], stack[node + _START]
+    for i in range(middle, stack[node + _END]):
+        beyond = cells[base + (samples[i] >> 32)] - first_right
+        middle = _place(samples, i, middle, np.uint64(beyond) >= np.uint64(end_right - first_right))
+    base, query_middle = feature * columns.queries.shape[1], stack[node + _QUERY_START]
+    if missing_left:
+        for i in range(query_middle, stack[node + _QUERY_END]):
+            query_middle = _place(rows, i, query_middle, not queries[base + rows[i]] > threshold)
+    else:
+        for i in range(query_middle, stack[node + _QUERY_END]):
+            query_middle = _place(rows, i, query_middle, queries[base + rows[i]] <= threshold)
     return middle, query_middle
 
 
@@ -392,7 +401,7 @@ def _grow(
                         larger_left = (on_left >> 32) > ((total - on_left) >> 32)
                         middle, query_middle = _partition(
                             columns, scratch, stack, node, feature, rank, threshold,
-                            larger_left if side < 0 else side == 1,
+                            larger_left if side < 0 else side == 1, class_bits(n_classes),
                         )  # fmt: skip
                         # The right child takes the node's place, and the left one goes on top.
                         child = node + node_size
@@ -440,14 +449,13 @@ def add_tree(
         stack[i] = 0
     n_samples = 0
     for row in range(len(y)):
-        sample = row | (weights[row] << FIELD_BITS) | (y[row] << (2 * FIELD_BITS))
-        scratch.samples[n_samples] = sample
+        scratch.samples[n_samples] = (row << 32) | weights[row]
         n_samples += weights[row] > 0
         stack[_CELLS + y[row]] += (weights[row] > 0) * _ONE_ROW + weights[row]
     for row in range(votes.shape[1]):
         scratch.query_rows[row] = row
     stack[_END], stack[_QUERY_END] = n_samples, votes.shape[1]
-    n_features = columns.ranks.shape[0]
+    n_features = columns.cells.shape[0]
     for feature in range(n_features):
         order[feature] = feature
     order[2 * n_features], order[2 * n_features + 1] = state, (1 << len(limits)) - 1

@@ -14,6 +14,7 @@ from sklearn.metrics._scorer import _MultimetricScorer, _PassthroughScorer, _Sco
 from sklearn.model_selection import GridSearchCV, ParameterGrid, check_cv
 from sklearn.model_selection._validation import _score, _warn_or_raise_about_fit_failures
 from sklearn.utils import _safe_indexing, get_tags, indexable
+from sklearn.utils.multiclass import type_of_target
 
 from bakeoff.search.cross_validation import Fold, cross_predict
 from bakeoff.search.fitting import Candidate, take_apart
@@ -83,6 +84,7 @@ class FastGridSearchCV(GridSearchCV):
     ) -> list[dict[str, Any]]:
         scores = {}
         stalled = 0
+        by_accuracy = _is_accuracy(scorer) and type_of_target(y) in ("binary", "multiclass")
         for index, fold, outcome in cross_predict(
             candidates,
             X,
@@ -93,14 +95,16 @@ class FastGridSearchCV(GridSearchCV):
             n_jobs=self.n_jobs,
         ):
             self.engines_[index] = outcome.engine
-            scores[index, fold] = self._score_fold(outcome, y, folds[fold], scorer)
+            scores[index, fold] = self._score_fold(outcome, y, folds[fold], scorer, by_accuracy)
             stalled += not outcome.converged
         if stalled:
             message = f"{stalled} of {len(scores)} fits did not converge."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return [scores[key] for key in sorted(scores)]
 
-    def _score_fold(self, outcome: Outcome, y: Any, fold: Fold, scorer: Any) -> dict[str, Any]:
+    def _score_fold(
+        self, outcome: Outcome, y: Any, fold: Fold, scorer: Any, by_accuracy: bool
+    ) -> dict[str, Any]:
         result: dict[str, Any] = {"fit_time": outcome.seconds, "fit_error": None}
         started = time.perf_counter()
         if outcome.error:
@@ -114,7 +118,11 @@ class FastGridSearchCV(GridSearchCV):
         parts = zip(("test_scores", "train_scores"), outcome.predictions, fold[::-1], strict=False)
         for name, predictions, rows in parts:
             truth = _safe_indexing(y, rows)
-            result[name] = _score(predictions, None, truth, scorer, None, self.error_score)
+            # Only a family's labels are known to be of the kind that needs no checks.
+            if by_accuracy and outcome.engine != "library" and predictions.classes_ is not None:
+                result[name] = predictions.accuracy(truth)
+            else:
+                result[name] = _score(predictions, None, truth, scorer, None, self.error_score)
         if not self.return_train_score:
             result.pop("train_scores", None)
         return result | {"score_time": time.perf_counter() - started}
@@ -136,6 +144,10 @@ class FastGridSearchCV(GridSearchCV):
 
 def _single_scorers(scorer: Any) -> list[Any]:
     return list(scorer._scorers.values()) if isinstance(scorer, _MultimetricScorer) else [scorer]
+
+
+def _is_accuracy(scorer: Any) -> bool:
+    return type(scorer) is _Scorer and vars(scorer) == vars(get_scorer("accuracy"))
 
 
 def _methods_of(scorer: Any) -> set[str]:

@@ -14,14 +14,15 @@ from sklearn.base import clone, is_classifier
 from sklearn.metrics import r2_score
 from sklearn.model_selection import train_test_split
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import LabelBinarizer
 from sklearn.utils import check_array
+from sklearn.utils.multiclass import check_classification_targets
 
 from bakeoff.search import mlp_kernel as kernel
 from bakeoff.search.coverage import ANY, Allowed, covers, seed_of
 from bakeoff.search.predictions import Outcome, Predictions, from_probabilities
-from bakeoff.search.sparse_product import is_exact
+from bakeoff.search.sparse_product import NARROWEST, aligned, is_exact
 
+_DENSE = 0.8  # the share of non-zero inputs from which skipping the rest does not pay
 _ACTIVATIONS = {"relu": kernel.RELU, "logistic": kernel.LOGISTIC}
 _SHARED = ("batch_size", "early_stopping", "random_state", "shuffle", "validation_fraction")
 _OWN = ("alpha", "beta_1", "beta_2", "epsilon", "learning_rate_init")
@@ -90,9 +91,8 @@ def run(
     targets, classes, output = _targets(first, y)
     units = np.array([X.shape[1], *np.atleast_1d(first.hidden_layer_sizes), targets.shape[1]])
     starts = np.cumsum([0, *((units[:-1] + 1) * units[1:])])
-    layout = kernel.Layout(
-        units, starts, _ACTIVATIONS[first.activation], output, 0, _sparse(units, 0)
-    )
+    by_blas = np.zeros((len(units) - 1, 4), bool)
+    layout = kernel.Layout(units, starts, _ACTIVATIONS[first.activation], output, 0, by_blas)
     random = np.random.RandomState(seed_of(first))
     initial = _initial_weights(layout, random)
     trainings = [_Training(model, initial) for model in models]
@@ -118,11 +118,13 @@ def _as_doubles(table: Any) -> np.ndarray:
 def _targets(model: Any, y: Any) -> tuple[np.ndarray, np.ndarray | None, int]:
     if not is_classifier(model):
         return _as_doubles(np.reshape(y, (-1, 1))), None, kernel.IDENTITY
-    binarizer = LabelBinarizer().fit(y)
-    if len(binarizer.classes_) < 2:
+    check_classification_targets(y)
+    classes, codes = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
         raise ValueError("one class")
-    targets = binarizer.transform(y).astype(np.float64, order="C")
-    return targets, binarizer.classes_, kernel.SOFTMAX if targets.shape[1] > 1 else kernel.LOGISTIC
+    if len(classes) == 2:
+        return codes.reshape(-1, 1).astype(np.float64), classes, kernel.LOGISTIC
+    return np.eye(len(classes))[codes], classes, kernel.SOFTMAX
 
 
 def _initial_weights(layout: kernel.Layout, random: np.random.RandomState) -> np.ndarray:
@@ -134,21 +136,24 @@ def _initial_weights(layout: kernel.Layout, random: np.random.RandomState) -> np
     return np.concatenate(layers)
 
 
-def _sparse(units: np.ndarray, batch: int) -> np.ndarray:
-    """For each layer's forward, gradient and backward product, whether to skip zeros."""
-    shapes = [
-        (
-            (batch, fan_in, fan_out, False, False),
-            (fan_in, batch, fan_out, True, False),
-            (batch, fan_out, fan_in, False, True),
+def _sparse(layout: kernel.Layout, batch: int, X: np.ndarray) -> np.ndarray:
+    """For each layer and product, whether to skip zeros."""
+    chosen = np.zeros_like(layout.sparse)
+    for layer, (fan_in, fan_out) in enumerate(pairwise(layout.units.tolist()) if batch > 1 else ()):
+        chosen[layer, kernel.FORWARD] = is_exact(batch, fan_in, fan_out, False, False)
+        chosen[layer, kernel.GRADIENT] = is_exact(fan_in, batch, fan_out, True, False)
+        chosen[layer, kernel.BACKWARD] = layer and is_exact(batch, fan_out, fan_in, False, True)
+    if np.count_nonzero(X) > _DENSE * X.size and X.shape[1] >= NARROWEST:
+        chosen[0, kernel.FORWARD] &= X.shape[1] < 2 * NARROWEST  # past that, BLAS is quicker
+        chosen[0, kernel.FLIPPED_GRADIENT] = (
+            chosen[0, kernel.GRADIENT] and layout.hidden == kernel.RELU
         )
-        for fan_in, fan_out in pairwise(units.tolist())
-    ]
-    return np.array([[batch > 1 and is_exact(*shape) for shape in layer] for layer in shapes])
+    return chosen
 
 
 def _buffers(layout: kernel.Layout, n_rows: int) -> np.ndarray:
-    return np.empty((len(layout.units) - 1, n_rows * layout.units[1:].max()))
+    n_layers, lines = len(layout.units) - 1, ceil(n_rows * layout.units[1:].max() / 8)
+    return aligned(n_layers * lines * 8).reshape(n_layers, -1)
 
 
 def _train(
@@ -172,9 +177,10 @@ def _train(
             raise ValueError("too few rows to stop early")
         held_buffers = _buffers(layout, len(held_X))
     batch = min(200 if first.batch_size == "auto" else int(first.batch_size), len(X))
-    layout = layout._replace(batch=batch, sparse=_sparse(layout.units, batch))
-    gradient = np.empty(layout.starts[-1])
-    scratch = kernel.Scratch(_buffers(layout, batch), _buffers(layout, batch), gradient)
+    layout = layout._replace(batch=batch, sparse=_sparse(layout, batch, X))
+    gradient = aligned(int(layout.starts[-1]))
+    flipped = aligned(int(layout.units[:2].prod())).reshape(layout.units[1::-1])
+    scratch = kernel.Scratch(_buffers(layout, batch), _buffers(layout, batch), gradient, flipped)
     for epoch in count():
         trainings = [t for t in trainings if not t.converged and epoch < t.model.max_iter]
         if not trainings:

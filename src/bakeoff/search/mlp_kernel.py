@@ -14,12 +14,13 @@ from bakeoff.search.intrinsics import pointer
 from bakeoff.search.sparse_product import multiply
 
 RELU, LOGISTIC, IDENTITY, SOFTMAX = range(4)
-FORWARD, GRADIENT, BACKWARD = range(3)
+FORWARD, GRADIENT, BACKWARD, FLIPPED_GRADIENT = range(4)
 _EPSILON = np.finfo(np.float64).eps
 
 # `sparse[layer, product]` says whether a full batch may take the product that skips zeros.
+# A flipped gradient is computed as its transpose, to skip the deltas' zeros and not the inputs'.
 Layout = namedtuple("Layout", "units starts hidden output batch sparse")
-Scratch = namedtuple("Scratch", "activations deltas gradient")
+Scratch = namedtuple("Scratch", "activations deltas gradient flipped")
 Adam = namedtuple("Adam", "rate beta_1 beta_2 epsilon alpha")
 Array = np.ndarray
 
@@ -133,6 +134,22 @@ def _loss(layout: Layout, network: Array, out: Array, targets: Array, alpha: flo
 
 
 @_jit
+def _sum_rows(rows: Array, out: Array) -> None:
+    n_rows, width = rows.shape
+    cells, sums = pointer(rows), pointer(out)
+    out[:] = 0.0
+    whole = n_rows - n_rows % 4
+    for i in range(0, whole, 4):
+        for j in range(width):
+            at = i * width + j
+            total = sums[j] + cells[at] + cells[at + width]
+            sums[j] = total + cells[at + 2 * width] + cells[at + 3 * width]
+    for i in range(whole, n_rows):
+        for j in range(width):
+            sums[j] += cells[i * width + j]
+
+
+@_jit
 def _backward(layout: Layout, network: Array, X: Array, scratch: Scratch) -> None:
     """Fill the summed gradient, given the output layer's delta."""
     n_rows = len(X)
@@ -142,28 +159,34 @@ def _backward(layout: Layout, network: Array, X: Array, scratch: Scratch) -> Non
         weights = _weights(layout, network, layer)[0]
         gradient, bias_gradient = _weights(layout, scratch.gradient, layer)
         fan_in, width = weights.shape
-        deltas, sums = pointer(delta), pointer(bias_gradient)
         if width == 1:
             np.dot(below.T, delta.reshape(-1), gradient.reshape(-1))
-            sums[0] = _pairwise_sum(delta.reshape(-1))
+            bias_gradient[0] = _pairwise_sum(delta.reshape(-1))
         else:
-            if n_rows == layout.batch and layout.sparse[layer, GRADIENT]:
+            if n_rows == layout.batch and layout.sparse[layer, FLIPPED_GRADIENT]:
+                multiply(delta, np.bool_(True), below, np.bool_(False), scratch.flipped)
+                cells, flipped = pointer(gradient), pointer(scratch.flipped)
+                for i in range(fan_in):
+                    for j in range(width):
+                        cells[i * width + j] = flipped[j * fan_in + i]
+            elif n_rows == layout.batch and layout.sparse[layer, GRADIENT]:
                 multiply(below, np.bool_(True), delta, np.bool_(False), gradient)
             else:
                 np.dot(below.T, delta, gradient)
-            bias_gradient[:] = 0.0
-            for i in range(n_rows):
-                for j in range(width):
-                    sums[j] += deltas[i * width + j]
+            _sum_rows(delta, bias_gradient)
         if not layer:
             return
         passed = _rows(scratch.deltas, layout, layer - 1, n_rows)
         cells, active, column = pointer(passed), pointer(below), pointer(weights)
         if width == 1:
+            rectified = layout.hidden == RELU
             for i in range(n_rows):
-                error = deltas[i]
+                error = delta[i, 0]
                 for j in range(fan_in):
-                    cells[i * fan_in + j] = error * column[j]
+                    slope, off = error * column[j], active[i * fan_in + j] == 0.0
+                    cells[i * fan_in + j] = 0.0 if rectified & off else slope
+            if rectified:
+                continue
         elif n_rows == layout.batch and layout.sparse[layer, BACKWARD]:
             multiply(delta, np.bool_(False), weights, np.bool_(True), passed)
         elif n_rows == 1:

@@ -37,6 +37,10 @@ class Predictions:
     def __len__(self) -> int:
         return len(self.responses["predict"])
 
+    def accuracy(self, y: Any) -> float:
+        """scikit-learn's figure without its checks, which can take longer than a shared fit."""
+        return float(np.mean(self.responses["predict"] == np.asarray(y)))
+
     def take(self, rows: np.ndarray | slice) -> "Predictions":
         return Predictions({k: v[rows] for k, v in self.responses.items()}, self.classes_)
 

@@ -5,9 +5,10 @@ from copy import copy
 from numbers import Integral
 from typing import Any
 
+from sklearn import config_context
 from sklearn.base import clone
 
-from bakeoff.search.coverage import settings_apart_from
+from bakeoff.search.coverage import is_valid, settings_apart_from
 from bakeoff.search.predictions import Outcome, Predictions, respond
 
 # With any of these set, later members change earlier ones or the size is not the last word.
@@ -43,7 +44,11 @@ def share_key(model: Any) -> Hashable | None:
 def run(
     models: Sequence[Any], X: Any, y: Any, queries: Sequence[Any], methods: Collection[str]
 ) -> list[Outcome]:
-    largest = clone(max(models, key=lambda model: model.n_estimators)).fit(X, y)
+    largest = clone(max(models, key=lambda model: model.n_estimators))
+    # Boosting validates each member's parameters anew: on small tables, a fifth of its time.
+    plain = type(largest).__name__.startswith("GradientBoosting") and largest.init is None
+    with config_context(skip_parameter_validation=(plain and is_valid(largest)) or None):
+        largest.fit(X, y)
     return [
         Outcome([_respond_with_first(largest, model.n_estimators, q, methods) for q in queries])
         for model in models

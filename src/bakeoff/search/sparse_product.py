@@ -19,8 +19,15 @@ from bakeoff.search.intrinsics import pointer
 _LANES, _VECTORS = 4, 13  # a strip of the result fills 13 of AVX2's 16 registers
 _STRIP = _LANES * _VECTORS
 _BLOCK = 52  # rows of a packed strip: they fit the first-level cache, and one word of flags
-_NARROWEST = 28  # below this, too few chains are in flight to beat BLAS
+NARROWEST = 28  # below this, too few chains are in flight to beat BLAS
+_VECTOR = ir.VectorType(ir.DoubleType(), _LANES)
 Array = np.ndarray
+
+_jit = njit(cache=True, nogil=True, error_model="numpy")
+
+
+def _vector_at(builder: Any, base: Any, offset: Any) -> Any:
+    return builder.bitcast(builder.gep(base, [offset]), _VECTOR.as_pointer())
 
 
 @intrinsic
@@ -43,19 +50,15 @@ def _add_rows(
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
         out, at, width, a, first, step, packed, flags, fresh = args
-        vector, integer = ir.VectorType(ir.DoubleType(), _LANES), ir.IntType(64)
+        vector, integer = _VECTOR, ir.IntType(64)
         fma = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(vector, [vector] * 3), "llvm.fma.v4f64"
         )
-
-        def address(base: Any, offset: Any) -> Any:
-            return builder.bitcast(builder.gep(base, [offset]), vector.as_pointer())
-
         done = builder.append_basic_block()
         switch = builder.switch(
             builder.sdiv(builder.add(width, integer(_LANES - 1)), integer(_LANES)), done
         )
-        for count in range(_NARROWEST // _LANES, _VECTORS + 1):
+        for count in range(NARROWEST // _LANES, _VECTORS + 1):
             switch.add_case(integer(count), start := builder.append_basic_block())
             test, body, end = (builder.append_basic_block() for _ in range(3))
             builder.position_at_end(start)
@@ -63,7 +66,7 @@ def _add_rows(
                 *(integer(_LANES * v) for v in range(count - 1)),
                 builder.sub(width, integer(_LANES)),
             ]
-            cells = [address(out, builder.add(at, offset)) for offset in offsets]
+            cells = [_vector_at(builder, out, builder.add(at, offset)) for offset in offsets]
             sums = [cgutils.alloca_once_value(builder, vector([0.0] * _LANES)) for _ in cells]
             with builder.if_then(builder.not_(fresh)):
                 for total, cell in zip(sums, cells, strict=True):
@@ -82,7 +85,7 @@ def _add_rows(
                 factor = builder.insert_element(factor, scalar, integer(lane))
             row = builder.gep(packed, [builder.mul(k, integer(_STRIP))])
             for v, total in enumerate(sums):
-                term = builder.load(address(row, integer(_LANES * v)), align=8)
+                term = builder.load(_vector_at(builder, row, integer(_LANES * v)), align=8)
                 builder.store(builder.call(fma, [factor, term, builder.load(total)]), total)
             builder.branch(test)
             builder.position_at_end(end)
@@ -95,64 +98,104 @@ def _add_rows(
     return types.void(out, whole, whole, a, whole, whole, packed, whole, types.boolean), generate
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@intrinsic
+def _copy_vector(_: Any, target: Any, to: Any, source: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        vector = builder.load(_vector_at(builder, *args[2:]), align=8)
+        builder.store(vector, _vector_at(builder, *args[:2]), align=8)
+
+    return types.void(target, types.int64, source, types.int64), generate
+
+
+@intrinsic
+def _nonzero(_: Any, values: Any, at: Any) -> Any:
+    """One bit for each of the four values from `at` on."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        vector = builder.load(_vector_at(builder, *args), align=8)
+        lanes = builder.fcmp_unordered("!=", vector, _VECTOR([0.0] * _LANES))
+        return builder.zext(builder.bitcast(lanes, ir.IntType(_LANES)), ir.IntType(64))
+
+    return types.int64(values, types.int64), generate
+
+
+@_jit
+def aligned(size: int) -> Array:
+    """Room that starts on a cache line, so that no vector straddles two."""
+    room = np.empty(size + 8)
+    start = (-room.ctypes.data % 64) // 8
+    return room[start : start + size]
+
+
+@_jit
+def _flag_terms(A: Array, transposed: bool, top: int, size: int, all_flags: Array) -> None:
+    """For each row of the product, which of its terms from `top` on are not zero."""
+    a, flags, stride = pointer(A), pointer(all_flags), A.shape[1]
+    if transposed:
+        all_flags[:] = 0
+        for k in range(size):
+            for i in range(stride):
+                flags[i] |= np.int64(a[(top + k) * stride + i] != 0.0) << k
+    elif size < _LANES:
+        all_flags[:] = (1 << size) - 1
+    else:
+        for i in range(len(A)):
+            at = i * stride + top
+            word = _nonzero(a, at + size - _LANES) << (size - _LANES)
+            for k in range(0, size - _LANES, _LANES):
+                word |= _nonzero(a, at + k) << k
+            flags[i] = word
+
+
+@_jit
+def _pack(
+    B: Array, transposed: bool, top: int, size: int, left: int, span: int, room: Array
+) -> None:
+    """Copy a strip of the right factor, in the order in which `_add_rows` reads it."""
+    b, packed, stride = pointer(B), pointer(room), B.shape[1]
+    last = (span - 1) // _LANES * _LANES
+    if transposed:
+        for j in range(last + _LANES):
+            source = (left + (j if j < last else j + span - last - _LANES)) * stride + top
+            for k in range(size):
+                packed[k * _STRIP + j] = b[source + k]
+        return
+    for k in range(size):
+        source = (top + k) * stride + left
+        for j in range(0, last, _LANES):
+            _copy_vector(packed, k * _STRIP + j, b, source + j)
+        _copy_vector(packed, k * _STRIP + last, b, source + span - _LANES)
+
+
+@_jit
 def multiply(A: Array, transpose_a: bool, B: Array, transpose_b: bool, out: Array) -> None:
     """out = A @ B, with either factor transposed. All three are C-contiguous."""
     n_rows, width = out.shape
     depth = A.shape[0] if transpose_a else A.shape[1]
-    a, b = pointer(A), pointer(B)
-    room = np.empty(_BLOCK * _STRIP + 8)
-    aligned = room[(-room.ctypes.data % 64) // 8 :]
-    all_flags = np.empty(n_rows, np.int64)
-    packed, flags = pointer(aligned), pointer(all_flags)
+    room, all_flags = aligned(_BLOCK * _STRIP), np.empty(n_rows, np.int64)
+    a, cells, packed, flags = pointer(A), pointer(out), pointer(room), pointer(all_flags)
     n_strips, n_blocks = -(-width // _STRIP), -(-depth // _BLOCK)
     n_vectors = -(-width // _LANES)
     for block in range(n_blocks):
         top = block * depth // n_blocks
         size = (block + 1) * depth // n_blocks - top
-        if transpose_a:
-            all_flags[:] = 0
-            for k in range(size):
-                for i in range(n_rows):
-                    flags[i] |= np.int64(a[(top + k) * n_rows + i] != 0.0) << k
-        else:
-            for i in range(n_rows):
-                word = 0
-                for k in range(size):
-                    word |= int(a[i * depth + top + k] != 0.0) << k
-                flags[i] = word
+        _flag_terms(A, transpose_a, top, size, all_flags)
         for strip in range(n_strips):
             left = strip * n_vectors // n_strips * _LANES
             span = min(width, (strip + 1) * n_vectors // n_strips * _LANES) - left
-            last = (span - 1) // _LANES * _LANES
-            down, across = (1, depth) if transpose_b else (width, 1)
-            for k in range(size):
-                source = (top + k) * down + left * across
-                for j in range(last):
-                    packed[k * _STRIP + j] = b[source + j * across]
-                for j in range(_LANES):
-                    packed[k * _STRIP + last + j] = b[source + (span - _LANES + j) * across]
+            _pack(B, transpose_b, top, size, left, span, room)
             for i in range(n_rows):
                 first, step = (top * n_rows + i, n_rows) if transpose_a else (i * depth + top, 1)
-                _add_rows(
-                    pointer(out),
-                    i * width + left,
-                    span,
-                    a,
-                    first,
-                    step,
-                    packed,
-                    flags[i],
-                    block == 0,
-                )
-    aligned[0] = all_flags[0]  # pointers alone do not keep the buffers alive
+                at = i * width + left
+                _add_rows(cells, at, span, a, first, step, packed, flags[i], block == 0)
+    room[0] = all_flags[0]  # pointers alone do not keep the buffers alive
 
 
 @cache
 def is_exact(n_rows: int, depth: int, width: int, transpose_a: bool, transpose_b: bool) -> bool:
     """Whether `multiply` suits this processor and shape, and gives NumPy's result."""
     features = binding.get_host_cpu_features()
-    if not features.get("fma") or features.get("avx512f") or width < _NARROWEST:
+    if not features.get("fma") or features.get("avx512f") or width < NARROWEST:
         return False
     random = np.random.default_rng(0)
     for _ in range(3):

@@ -8,7 +8,6 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from filelock import FileLock, Timeout
@@ -18,11 +17,13 @@ from bakeoff.files import Json, atomic, read_json, sha256
 from bakeoff.locations import WORKFLOW
 from bakeoff.study.loading import find_study, load_study
 from bakeoff.study.resolving import resolve
+from bakeoff.workflow import launch
 from bakeoff.workflow.plan import Plan, Step
 from bakeoff.workflow.resources import Estimates
 from bakeoff.workflow.server import start_server
 
 _FROZEN_PLAN = "BAKEOFF_PLAN"
+_DEFAULT_JOBS_PER_SECOND = 100
 
 
 def make_plan(paths: list[Path], overrides: Json | None = None, environment: str = "") -> Plan:
@@ -90,9 +91,27 @@ class Session:
     def inputs(self, rule: str) -> Callable[[Any], Any]:
         return self._each(rule, lambda step: step.inputs)
 
-    def spec(self, rule: str) -> Callable[[Any], Any]:
-        """Snakemake compares only plain values, and a spec holds more than what decides results."""
-        return self._each(rule, lambda step: SimpleNamespace(**step.spec))
+    # These two hold more than what decides results. Snakemake reruns nothing for a change in a
+    # parameter whose function takes `output`.
+
+    def launcher(self) -> Callable[..., list[str]]:
+        command = ["python" if self._conda else sys.executable, "-P", launch.__file__]
+        return lambda wildcards, output: command
+
+    def request(self, rule: str) -> Callable[..., str]:
+        logs = self.log(rule)
+
+        def as_json(wildcards: Any, output: Any) -> str:
+            step = self.plan.step(rule, wildcards)
+            request = {
+                "stage": rule,
+                "inputs": {k: path for k, path in step.inputs.items() if isinstance(path, str)},
+                "outputs": step.outputs | dict(output.items()),
+                "spec": step.spec,
+            }
+            return json.dumps(request | {k: v.format(**step.wildcards) for k, v in logs.items()})
+
+        return as_json
 
     def priority(self, rule: str) -> Callable[[Any], Any]:
         return self._each(rule, self.estimates.priority)
@@ -151,7 +170,13 @@ class Session:
             with atomic(path) as partial:
                 partial.write_bytes(pickle.dumps(self.plan))
             os.environ[_FROZEN_PLAN] = str(path.absolute())
-        elif not self._conda:
+            return
+        # Snakemake's limit on submissions leaves a timer for each finished job, which wakes the
+        # scheduler every second from then on. Its default is meant for clusters.
+        limiter = self._workflow.scheduler.job_rate_limiter
+        if limiter and limiter.max_jobs / limiter.timespan >= _DEFAULT_JOBS_PER_SECOND:
+            self._workflow.scheduler.job_rate_limiter = None
+        if not self._conda:
             start_server(self.waiting)
 
     def finish(self) -> None:

@@ -1,3 +1,0 @@
-from bakeoff.workflow.launch import run_stage
-
-run_stage("prepare", snakemake)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,9 +58,20 @@ def run_study(folder, settings, cores=1):
 
 
 def job_records(results):
-    """(CPU seconds, megabytes) of each job."""
-    rows = (path.read_text().split()[-2:] for path in (results / "benchmarks").rglob("*.tsv"))
-    return [(float(cpu), float(memory)) for cpu, memory in rows]
+    """The kind, CPU seconds and megabytes of each job."""
+    for path in (results / "benchmarks").rglob("*.tsv"):
+        rule = path.stem.partition("-")[0]
+        kind = f"{rule} {path.parent.name}" if rule in ("tune", "evaluate") else rule
+        yield kind, *map(float, path.read_text().split()[-2:])
+
+
+def print_profile(results, total):
+    """Where a run's CPU time went, down to 1% of it."""
+    seconds = Counter()
+    for kind, cpu, _ in job_records(results):
+        seconds[kind] += cpu
+    seconds["outside the jobs"] = total - seconds.total()
+    print(", ".join(f"{k} {cpu:.0f} s" for k, cpu in seconds.most_common() if cpu > total / 100))
 
 
 def table_file(results, dataset):

@@ -20,6 +20,7 @@ from benchmarks.measuring import (
     base_of,
     job_records,
     measure,
+    print_profile,
     report,
     run_study,
     table_file,
@@ -91,10 +92,11 @@ def paper_slice(folder):
 def whole_paper(folder):
     """All 81 experiments on two cores. The plain time is scaled up from a sample of its fits."""
     cost, results = run_study(folder, {"extends": base_of("paper")}, cores=2)
-    jobs = job_records(results)
+    jobs = list(job_records(results))
+    print_profile(results, cost.cpu)
     print(f"Whole paper: {cost.wall:.0f} s on two cores, {cost.cpu / cost.wall / 2:.0%} busy")
-    print(f"Largest job: {max(memory for _, memory in jobs):.0f} MB")
-    print(f"CPU outside the jobs, per tuple: {(cost.cpu - sum(cpu for cpu, _ in jobs)) / 81:.2f} s")
+    print(f"Largest job: {max(memory for *_, memory in jobs):.0f} MB")
+    print(f"CPU outside the jobs, per tuple: {(cost.cpu - sum(cpu for _, cpu, _ in jobs)) / 81:.2f} s")
     print(
         f"Rerun with nothing to do: {measure([*BAKEOFF, 'run', 'study.yaml'], folder).wall:.2f} s"
     )

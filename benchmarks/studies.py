@@ -15,7 +15,7 @@ from bakeoff.data.splitting import Splitter
 from bakeoff.data.table import Table
 from bakeoff.models.building import build, preprocessing
 from bakeoff.search.tuning import list_candidates
-from benchmarks.measuring import base_of, report, run_study, table_file
+from benchmarks.measuring import base_of, print_profile, report, run_study, table_file
 
 SLICES = {
     "small-tabular": {
@@ -94,6 +94,7 @@ def other_studies(folder):
     """The peer's time has no imports, reading, audit or report in it; ours has them all."""
     for name, settings in SLICES.items():
         cost, path = run_study(folder / name, {"extends": base_of(name)} | settings)
+        print_profile(path, cost.cpu)
         results, differences = bakeoff.load(path), []
         study, started = results.study, time.process_time()
         partitions = {str(partition): partition for partition in study["partitions"]}

@@ -96,7 +96,9 @@ def whole_paper(folder):
     print_profile(results, cost.cpu)
     print(f"Whole paper: {cost.wall:.0f} s on two cores, {cost.cpu / cost.wall / 2:.0%} busy")
     print(f"Largest job: {max(memory for *_, memory in jobs):.0f} MB")
-    print(f"CPU outside the jobs, per tuple: {(cost.cpu - sum(cpu for _, cpu, _ in jobs)) / 81:.2f} s")
+    print(
+        f"CPU outside the jobs, per tuple: {(cost.cpu - sum(cpu for _, cpu, _ in jobs)) / 81:.2f} s"
+    )
     print(
         f"Rerun with nothing to do: {measure([*BAKEOFF, 'run', 'study.yaml'], folder).wall:.2f} s"
     )

@@ -10,10 +10,10 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
 import bakeoff
-from bakeoff.analysis.metrics import direction, scorer
 from bakeoff.data.splitting import Splitter
 from bakeoff.data.table import Table
 from bakeoff.models.building import build, preprocessing
+from bakeoff.scoring.metrics import direction, scorer
 from bakeoff.search.tuning import list_candidates
 from benchmarks.measuring import base_of, print_profile, report, run_study, table_file
 

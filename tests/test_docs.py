@@ -3,6 +3,7 @@
 import ast
 import re
 import shlex
+from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -88,4 +89,9 @@ def test_imports_form_no_cycle_and_only_the_command_line_imports_snakemake():
         assert name.startswith("bakeoff.cli") or not any(
             m.startswith("snakemake") for m in graph[name]
         )
-    assert len(list(TopologicalSorter(graph).static_order())) >= len(graph)
+    folders = defaultdict(set)
+    for name, imported in graph.items():
+        folders[name.split(".")[1]] |= {m.split(".")[1] for m in imported if m in graph}
+    del folders["__init__"], folders["__main__"]
+    TopologicalSorter(graph).prepare()  # raises CycleError
+    TopologicalSorter({name: others - {name} for name, others in folders.items()}).prepare()

@@ -1,11 +1,13 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn import datasets
 
-from bakeoff.data.audit import audit
 from bakeoff.data.splitting import Splitter
-from tests.helpers import SHARED, needs_shared, patients, table_of
+from bakeoff.leakage.audit import audit
+from tests.helpers import SHARED, cli, needs_shared, patients, run_stages, small_study, table_of
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -77,6 +79,53 @@ def test_a_recurring_identifier():
 def test_clean_tables_are_quiet(name):
     frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
     assert not leaks(frame, "target", "r2" if name == "diabetes" else "accuracy")
+
+
+def recordings(n_rows=800, length=20):
+    """Runs of rows from one subject, whose label has nothing to do with the measurements."""
+    random = np.random.default_rng(0)
+    subjects = random.normal(size=(n_rows // length, 5)).repeat(length, axis=0)
+    frame = pd.DataFrame(subjects + random.normal(0, 0.2, subjects.shape)).add_prefix("x")
+    return frame.assign(outcome=np.arange(n_rows) // length % 2)
+
+
+def test_row_order_is_closed_unless_the_study_keeps_it_open():
+    settings = {"models": {"knn": {"grid": {}}}, "partitions": [0.2, "cv5"], "folds": 5}
+    closed = run_stages(small_study(recordings(), **settings))
+    assert closed.runs.test_accuracy.max() < 0.7
+    assert [x["closed"] for x in closed.record["data"]["t"]["leaks"]] == [True]
+    kept = run_stages(small_study(recordings(), {"repeats": "split"}, **settings))
+    assert kept.runs.test_accuracy.min() > 0.85
+
+
+def test_a_giveaway_is_dropped_unless_the_study_keeps_it(frame):
+    frame["billed"] = (frame.outcome == "ill") * 100 + frame.age / 100
+    plain = run_stages(small_study(frame, {"drop": ["billed"]})).runs
+    results = run_stages(small_study(frame), report=True)
+    pd.testing.assert_frame_equal(results.runs, plain)
+    assert "'billed' alone all but gives away" in (results.folder / "summary.txt").read_text()
+    cli("predict", "study.yaml", "table.csv", "-o", "with.csv")
+    frame.drop(columns="billed").to_csv("new.csv", index=False)
+    cli("predict", "study.yaml", "new.csv", "-o", "without.csv")
+    assert pd.read_csv("with.csv").predicted.equals(pd.read_csv("without.csv").predicted)
+    assert run_stages(small_study(frame, {"keep": ["Billed"]})).runs.test_accuracy[0] == 1
+
+
+@pytest.mark.parametrize("by", ["target", "bmi", ["sex", "age"]])
+def test_sorting_independent_rows_is_no_leak(by):
+    frame = datasets.load_diabetes(as_frame=True).frame[["age", "sex", "bmi", "s5", "target"]]
+    assert not leaks(frame.assign(bmi2=frame.bmi**3).sort_values(by), "target", "r2")
+
+
+def test_a_full_factorial_table_is_no_leak():
+    levels = {"top": 3, "high": 2, "mid": 1, "low": 0}
+    frame = pd.DataFrame(itertools.product(levels, repeat=5)).add_prefix("x")
+    frame["outcome"] = frame.map(levels.get).mul([3, 3, 2, 1, 1]).sum(axis=1) > 15
+    assert not leaks(frame)
+
+
+def test_a_counter_does_not_hide_recordings():
+    assert "order" in leaks(recordings().assign(seconds=np.arange(800) / 4))
 
 
 def test_natural_repeats_are_quiet():

@@ -19,10 +19,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from bakeoff.analysis import metrics
 from bakeoff.models.catalogue import CATALOGUE
 from bakeoff.report.published import Publication
 from bakeoff.report.subject import Subject
+from bakeoff.scoring.catalogue import break_even, lift, rms
 from tests.helpers import SHARED, needs_shared, patients, run_stages, small_study
 
 pytestmark = [pytest.mark.usefixtures("here"), pytest.mark.filterwarnings("ignore")]
@@ -213,10 +213,10 @@ def test_cutoffs():
 
 def test_metrics_of_our_own():
     y, scores = np.array([1, 0, 1, 1, 0, 0, 0, 0]), np.arange(8.0)[::-1]
-    assert metrics.lift(y, scores) == pytest.approx(0.5 / 0.375)
-    assert metrics.break_even(y, scores) == pytest.approx(2 / 3)
-    assert metrics.lift(y, 0 * scores) == pytest.approx(1)
-    assert metrics.rms(y, scores / 7) == pytest.approx(np.sqrt(sk.brier_score_loss(y, scores / 7)))
+    assert lift(y, scores) == pytest.approx(0.5 / 0.375)
+    assert break_even(y, scores) == pytest.approx(2 / 3)
+    assert lift(y, 0 * scores) == pytest.approx(1)
+    assert rms(y, scores / 7) == pytest.approx(np.sqrt(sk.brier_score_loss(y, scores / 7)))
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from bakeoff.data.sources import download
 from bakeoff.errors import BakeoffError
 from bakeoff.files import read_json
 from bakeoff.study.schema import Dataset
-from tests.helpers import cli, patients, small_study, table_of, write_study
+from tests.helpers import cli, patients, run_stages, small_study, table_of, write_study
 
 CSV = patients(60).to_csv(index=False).encode()
 PATIENCE = {"timeout": 1.5, "tries": 2}
@@ -60,8 +60,9 @@ def server(here, monkeypatch):
     server.server_close()
 
 
-def described(data_url):
-    variables = [{"name": "age", "role": "Feature"}, {"name": "outcome", "role": "Target"}]
+def described(data_url, **roles):
+    roles = {"age": "Feature", "outcome": "Target"} | roles
+    variables = [{"name": name, "role": role} for name, role in roles.items()]
     data = {
         "uci_id": 7,
         "name": "Seven",
@@ -118,6 +119,13 @@ def test_the_download_rule(server, replies, delivered_by, requests):
     assert delivered_by in read_json(origin)["location"]
     assert origin.with_suffix(".raw").read_bytes() == CSV
     assert server.hits["/api?id=7"] == requests
+
+
+def test_ucis_other_targets_and_identifiers_are_not_features(server):
+    server.replies["/api?id=7"] = [described(f"{server.url}/data.csv", smoker="Target", age="ID")]
+    for keep, left_out in (([], {"smoker", "age"}), (["smoker"], {"age"})):
+        results = run_stages(small_study(None, {"source": "uci:7", "keep": keep}))
+        assert results.record["data"]["t"]["left_out"].keys() == left_out
 
 
 def test_with_no_source_the_error_says_where_to_put_the_file(server):

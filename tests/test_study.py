@@ -95,3 +95,12 @@ def test_snakemake_runs_the_paper_by_default_and_a_configfile_alone(frame):
     output = run([*dry_run, "--configfile", write_study(small_study(fold=3))], succeeds=False)
     assert "Did you mean 'folds'" in output
     assert "Traceback" not in output
+
+
+def test_a_title_is_inherited_only_by_the_same_comparison(here):
+    def title(**changes):
+        return load_study([write_study({"extends": "paper", **changes})]).title
+
+    assert "three UCI data sets" in title(seeds=[1])
+    assert title(models={"svm": {}}) is None
+    assert title(datasets={"poker": None}, title="Mine") == "Mine"

@@ -1,1 +1,1 @@
-"""Metrics, intervals, tests and ranks, all derived from stored predictions."""
+"""Scores, intervals, tests and ranks, all derived from stored predictions."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from bakeoff.errors import BakeoffError
@@ -72,8 +71,7 @@ class Results:
                     key: candidate[key] for key in ("calibration", "converged", "error", "engine")
                 }
                 for metric, scores in candidate["scores"].items():
-                    defined = [score for score in scores if not np.isnan(score)]
-                    row[f"val_{metric}"] = np.mean(defined) if defined else np.nan
+                    row[f"val_{metric}"] = pd.Series(scores).mean()
                     row[f"folds_{metric}"] = scores
                 rows.append(row)
         return pd.DataFrame(rows)

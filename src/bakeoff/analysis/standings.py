@@ -9,7 +9,7 @@ import pandas as pd
 
 from bakeoff.analysis import paired, ranks
 from bakeoff.analysis.results import Results
-from bakeoff.study.metric_names import describe
+from bakeoff.scoring.catalogue import describe
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Standings:
         self._pairs: dict[str, list[Pair]] = {}
 
     def sign(self, metric: str | None = None) -> int:
-        return -1 if describe(metric or self.metric).lower_is_better else 1
+        return describe(metric or self.metric).direction
 
     @cached_property
     def _summary(self) -> pd.DataFrame:

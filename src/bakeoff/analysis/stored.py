@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from bakeoff.files import atomic
-from bakeoff.search.predictions import Predictions, concatenate
+from bakeoff.scoring.predictions import Predictions, concatenate
 
 _PREFIXES = {"predict_proba": "probability", "decision_function": "score"}
 

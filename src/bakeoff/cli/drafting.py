@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.audit import audit
 from bakeoff.data.columns import Columns
 from bakeoff.data.preparing import prepare
 from bakeoff.data.spelling import require_column
@@ -17,6 +16,7 @@ from bakeoff.data.table import Table
 from bakeoff.data.target import is_quantity
 from bakeoff.errors import BakeoffError
 from bakeoff.files import Json
+from bakeoff.leakage.closing import prepare_safely
 from bakeoff.report import wording as w
 from bakeoff.study.schema import Dataset
 
@@ -46,16 +46,14 @@ class _Draft:
         self.settings[key], self.reasons[key] = value, reason
         self.table = self.prepared()
 
-    def close_leaks(self, metric: str) -> None:
-        """One at a time, since a column that gives the target away hides every other leak."""
-        while leaks := [f for f in audit(self.table, metric, self.full()) if not f["closed"]]:
-            leak = min(leaks, key=lambda finding: finding["kind"] != "giveaway")
-            ((key, value),) = leak["remedy"].items()
-            if key == "drop" and len(value) == self.table.summary["columns"]:
-                return
-            value = self.settings.get("drop", []) + value if key == "drop" else value
-            advice = " Put it back only if it is known at the time of predicting." * (key == "drop")
-            self.choose(key, value, f"A leak: {w.leak(leak)}.{advice}")
+    def close_leaks(self) -> None:
+        """Write down what a run would do unasked, so that the study shows it."""
+        self.table = prepare_safely(self.frame, self.full(), self.task)
+        self.settings |= self.table.summary["remedies"]
+        for leak in self.table.summary["closed"]:
+            (key,) = leak["remedy"]
+            advice = " If it is known at the time of predicting, list it under `keep` instead."
+            self.reasons[key] = f"A leak: {w.leak(leak)}.{advice * (key == 'drop')}"
         if "group" not in self.settings and (recurring := self.table.summary.get("group")):
             self.choose(
                 "group",
@@ -144,7 +142,7 @@ def draft(
             "positive", [study.table.classes[rarer]], "The rarer class is taken as the one to find."
         )
     metric, others, why_metric = _metrics(study.table)
-    study.close_leaks(metric)
+    study.close_leaks()
     partition, seeds, folds = study.protocol()
     table = study.table
     notes = list(table.summary["notes"])

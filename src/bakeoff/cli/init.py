@@ -7,11 +7,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from bakeoff.cli.drafting import draft
-from bakeoff.data.reading import read_table
 from bakeoff.data.sources import download
 from bakeoff.errors import BakeoffError
 from bakeoff.files import write_text
 from bakeoff.locations import is_remote
+from bakeoff.stages.prepare import read_download
 from bakeoff.study.schema import Dataset, Download
 
 
@@ -37,7 +37,7 @@ def main(arguments: Namespace) -> None:
             raw = Path(folder, "raw")
             sources = Dataset(source=source, target="").model_dump()["source"]
             origin = download(sources, Download().model_dump(), "a local file", raw)
-            frame = read_table(raw, origin["file_name"], [arguments.target], arguments.sheet)
+            frame = read_download(raw, origin, vars(arguments))
         stated = (
             source
             if is_remote(source)

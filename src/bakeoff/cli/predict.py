@@ -8,13 +8,15 @@ import joblib
 
 from bakeoff.analysis.results import Results
 from bakeoff.analysis.standings import Standings
+from bakeoff.data.preparing import prepare
 from bakeoff.data.reading import read_table
 from bakeoff.errors import BakeoffError, listing, nearest
 from bakeoff.files import atomic, canonical, digest, read_json, slug
 from bakeoff.models.final import FinalModel
 from bakeoff.report import wording as w
+from bakeoff.search.finalising import fit_final_model
 from bakeoff.spreadsheet import write_csv
-from bakeoff.stages.prepare import prepared
+from bakeoff.stages.prepare import read_download
 from bakeoff.study.loading import find_study
 from bakeoff.workflow import fingerprints
 from bakeoff.workflow.plan import Plan
@@ -37,7 +39,8 @@ def main(arguments: Namespace) -> None:
         raise BakeoffError(f"There is no file {arguments.table}.")
     dataset = _choose("dataset", arguments.dataset, list(plan.study["datasets"]))
     results = _current_results(plan, dataset, arguments.study)
-    name = arguments.model or Standings(results).best_on_validation(dataset)
+    standings = Standings(results)
+    name = arguments.model or standings.best_on_validation(dataset)
     if name is None:
         raise BakeoffError(f"Every model failed on {dataset!r}. See {plan.folder}/report.html.")
     model = _final_model(plan, results, dataset, _choose("model", name, list(plan.study["models"])))
@@ -54,6 +57,11 @@ def main(arguments: Namespace) -> None:
     write_csv(arguments.output, given.join(predictions))
     if (cutoff := model.adjustment.threshold) is not None:
         notes.append(f"{model.classes[1]!r} is predicted from a probability of {cutoff:.3g}.")
+    if not arguments.model and (leader := standings.order(dataset)[0]) != name:
+        notes.append(
+            f"{leader} leads the report's test scores, but choosing by those would flatter it. "
+            f"To use it anyway, add --model {leader}."
+        )
     why = "" if arguments.model else ", the best on validation scores"
     print(
         *frame.attrs.get("notes", []),
@@ -93,16 +101,18 @@ def _final_model(plan: Plan, results: Results, dataset: str, name: str) -> Final
     votes = Counter(map(canonical, choices))
     choice = max(choices, key=lambda each: votes[canonical(each)])
     spec = next(step.spec for step in plan.of("tune") if where.items() <= step.names.items())
-    key = digest(spec["tuning"], choice, fingerprints.code("bakeoff.models.final"))
+    key = digest(spec["tuning"], choice, fingerprints.code("bakeoff.search.finalising"))
     path = Path(plan.folder, "models", slug(dataset), f"{slug(name)}-{key}.joblib")
     if path.is_file():
         return joblib.load(path)
     step = plan.step("prepare", {"dataset": slug(dataset)})
-    settings = step.spec["settings"] | {"sample": None}
-    table = prepared(
-        Path(step.inputs["raw"]), Path(step.inputs["origin"]), settings, step.spec["task"]
+    remedies = results.record["data"][dataset]["remedies"]
+    settings = step.spec["settings"] | remedies | {"sample": None}
+    frame = read_download(
+        Path(step.inputs["raw"]), read_json(Path(step.inputs["origin"])), settings
     )
-    model = FinalModel.fit(table, spec, choice, plan.study["folds"])
+    table = prepare(frame, settings, step.spec["task"])
+    model = fit_final_model(table, spec, choice, plan.study["folds"])
     with atomic(path) as partial:
         joblib.dump(model, partial)
     print(f"Refitted {name} ({w.settings(choice['params'])}) on {len(table.y):,} rows: {path}")

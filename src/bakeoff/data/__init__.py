@@ -1,1 +1,1 @@
-"""From a source to a typed table, its splits and its leakage audit."""
+"""From a source to a typed table and its splits."""

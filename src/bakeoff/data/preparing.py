@@ -8,7 +8,8 @@ from sklearn.model_selection import train_test_split
 
 from bakeoff.data.columns import Columns, identifier_reason, is_named_like_identifier
 from bakeoff.data.repeats import copied_rows
-from bakeoff.data.spelling import require_column
+from bakeoff.data.spelling import find_column, require_column
+from bakeoff.data.splitting import contiguous_blocks
 from bakeoff.data.table import Feature, Table
 from bakeoff.data.target import read_target
 from bakeoff.errors import BakeoffError
@@ -28,7 +29,9 @@ def prepare(frame: pd.DataFrame, settings: Json, task: str) -> Table:
     columns = Columns(frame, settings)
     target = read_target(columns, role["target"], settings, task)
     used = [name for name in names if name not in listed["drop"] and name not in role.values()]
-    features, values, left_out, identifiers = _features(columns, used, listed)
+    features, values, left_out, identifiers = _features(
+        columns, used, listed, frame.attrs.get("roles", {})
+    )
 
     labelled = np.flatnonzero(~np.isnan(target.y))
     unlabelled = np.flatnonzero(np.isnan(target.y))
@@ -86,21 +89,30 @@ def prepare(frame: pd.DataFrame, settings: Json, task: str) -> Table:
 
 
 def _features(
-    columns: Columns, names: list[str], listed: dict[str, set[str]]
+    columns: Columns, names: list[str], listed: dict[str, set[str]], roles: Json
 ) -> tuple[list[Feature], list[np.ndarray], dict[str, str], dict[str, np.ndarray]]:
     """The features and their values, why other columns are left out, and recurring identifiers."""
     features, values, left_out, identifiers = [], [], {}, {}
+    declared = {find_column(name, names): role for name, role in roles.items()}
     for name in names:
         categorical, kept = name in listed["categorical"], name in listed["keep"]
+        role = None if kept else declared.get(name)
+        if role == "target":
+            left_out[name] = "its source lists it as a target"
+            continue
         try:
             parts = columns.features(name, categorical)
         except BakeoffError:
-            if kept or not is_named_like_identifier(name):
+            if kept or not (role or is_named_like_identifier(name)):
                 raise
             parts = columns.features(name, categorical=True)  # identifiers mix digits and letters
         if parts[0][0].kind == "category" and not parts[0][0].levels:
             left_out[name] = "it is empty"
-        elif not kept and not categorical and (reason := identifier_reason(*parts[0])):
+        elif reason := (
+            "its source lists it as an identifier"
+            if role
+            else not (kept or categorical) and identifier_reason(*parts[0])
+        ):
             left_out[name] = reason
             if len(pd.unique(parts[0][1])) < 0.9 * len(columns.frame):
                 identifiers[name] = columns.codes(name)[0]
@@ -125,13 +137,6 @@ def _sample(rows: np.ndarray, strata: np.ndarray, size: int | None, seed: int) -
         rows, train_size=size, stratify=strata if enough else None, random_state=seed
     )
     return np.sort(chosen[0])
-
-
-def contiguous_blocks(strata: np.ndarray, n_blocks: int) -> np.ndarray:
-    """Cut each stratum's rows, in order, into runs of equal length."""
-    by_stratum = pd.Series(strata).groupby(strata)
-    block = by_stratum.cumcount() * n_blocks // by_stratum.transform("size")
-    return np.asarray(by_stratum.ngroup() * n_blocks + block)
 
 
 def _own_group_if_blank(codes: np.ndarray) -> np.ndarray:

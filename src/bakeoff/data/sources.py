@@ -20,8 +20,9 @@ from bakeoff.locations import is_remote
 
 PMLB = "https://github.com/EpistasisLab/pmlb/raw/master/datasets"
 _SKLEARN_SETS = ("breast_cancer", "diabetes", "digits", "iris", "wine")
-# A fetcher writes the file and returns a name whose suffix tells its format.
-Fetcher = Callable[[str, Path, float], str]
+# A fetcher writes the file. It returns a `file_name` whose suffix tells the format, and the `roles`
+# of any columns that its repository declares to be a "target" or an "identifier".
+Fetcher = Callable[[str, Path, float], Json]
 
 
 def download(sources: list[Json], patience: Json, by_hand: str, destination: Path) -> Json:
@@ -30,8 +31,8 @@ def download(sources: list[Json], patience: Json, by_hand: str, destination: Pat
     for source in sources:
         try:
             with atomic(destination) as partial:
-                file_name = _fetch(source, patience, partial)
-                return _verified(source, partial, file_name)
+                fetched = _fetch(source, patience, partial)
+                return fetched | _verified(source, partial, fetched["file_name"])
         except (BakeoffError, OSError, http.client.HTTPException, zipfile.BadZipFile) as error:
             problems.append(f"  {source['location']}: {_cause(error)}")
     if any(_fetcher(source["location"])[0] not in (_local, _sklearn) for source in sources):
@@ -58,7 +59,7 @@ def _worth_retrying(error: BaseException) -> bool:
     return isinstance(error, OSError | http.client.HTTPException)
 
 
-def _fetch(source: Json, patience: Json, path: Path) -> str:
+def _fetch(source: Json, patience: Json, path: Path) -> Json:
     fetcher, address = _fetcher(source["location"])
     retrying = tenacity.Retrying(
         stop=tenacity.stop_after_attempt(patience["tries"]),
@@ -69,15 +70,15 @@ def _fetch(source: Json, patience: Json, path: Path) -> str:
     previous = socket.getdefaulttimeout()
     socket.setdefaulttimeout(patience["timeout"])  # the UCI and OpenML clients set none
     try:
-        file_name = retrying(fetcher, address, path, patience["timeout"])
+        fetched = retrying(fetcher, address, path, patience["timeout"])
     finally:
         socket.setdefaulttimeout(previous)
     if source["member"] or source["columns"]:
-        return _assemble(path, source["member"], source["columns"]) or file_name
-    return file_name
+        _assemble(path, source["member"], source["columns"])
+    return fetched | {"file_name": next(iter(source["member"]), fetched["file_name"])}
 
 
-def _assemble(path: Path, members: list[str], columns: list[str]) -> str | None:
+def _assemble(path: Path, members: list[str], columns: list[str]) -> None:
     """Replace the file by a header line, if any, and its members, if any."""
     with tempfile.TemporaryFile(dir=path.parent) as joined:
         if columns:
@@ -95,7 +96,6 @@ def _assemble(path: Path, members: list[str], columns: list[str]) -> str | None:
         joined.seek(0)
         with path.open("wb") as file:
             shutil.copyfileobj(joined, file)
-    return members[0] if members else None
 
 
 def _verified(source: Json, path: Path, file_name: str) -> Json:
@@ -107,36 +107,36 @@ def _verified(source: Json, path: Path, file_name: str) -> Json:
             raise BakeoffError("this is a web page, not a table; use the address of the raw file")
     if source["shape"] and (shape := list(read_table(path, file_name).shape)) != source["shape"]:
         raise BakeoffError(f"the table has changed: its shape is {shape}, not {source['shape']}")
-    return {"location": source["location"], "file_name": file_name, "sha256": found}
+    return {"location": source["location"], "sha256": found}
 
 
-def _local(address: str, path: Path, timeout: float) -> str:
+def _local(address: str, path: Path, timeout: float) -> Json:
     try:
         refuse_oversize(os.path.getsize(address))
         shutil.copyfile(address, path)
     except OSError as error:
         raise BakeoffError(f"{error.strerror}. Paths are relative to the study file.") from error
-    return Path(address).name
+    return {"file_name": Path(address).name}
 
 
-def _url(address: str, path: Path, timeout: float) -> str:
+def _url(address: str, path: Path, timeout: float) -> Json:
     with requests.get(address, stream=True, timeout=timeout) as reply, path.open("wb") as file:
         reply.raise_for_status()
         refuse_oversize(int(reply.headers.get("Content-Length", 0)))
         for chunk in reply.iter_content(1 << 20):
             file.write(chunk)
             refuse_oversize(file.tell())
-    return PurePosixPath(unquote(urlsplit(address).path)).name
+    return {"file_name": PurePosixPath(unquote(urlsplit(address).path)).name}
 
 
-def _uci(address: str, path: Path, timeout: float) -> str:
+def _uci(address: str, path: Path, timeout: float) -> Json:
     from ucimlrepo import fetch
 
     if not address.isdigit():
         raise BakeoffError("a UCI id is a number, as in uci:697")
     fetch.API_BASE_URL = os.environ.get("BAKEOFF_UCI_API", fetch.API_BASE_URL)
     try:
-        frame = fetch.fetch_ucirepo(id=int(address)).data.original
+        data = fetch.fetch_ucirepo(id=int(address)).data
     except fetch.DatasetNotFoundError as error:
         # The client raises this for a failed transfer too, which is worth another try.
         if isinstance(error.__context__, OSError):
@@ -144,17 +144,19 @@ def _uci(address: str, path: Path, timeout: float) -> str:
         raise BakeoffError(str(error).partition(" Please select")[0]) from error
     except (ValueError, KeyError) as error:
         raise ConnectionError(f"the reply cannot be read ({error})") from error
-    frame.to_csv(path, index=False, compression=None)
-    return "data.csv"
+    data.original.to_csv(path, index=False, compression=None)
+    parts = {"identifier": data.ids, "target": data.targets}
+    roles = {name: role for role, part in parts.items() if part is not None for name in part}
+    return {"file_name": "data.csv", "roles": roles}
 
 
-def _pmlb(address: str, path: Path, timeout: float) -> str:
+def _pmlb(address: str, path: Path, timeout: float) -> Json:
     return _url(
         f"{os.environ.get('BAKEOFF_PMLB_URL', PMLB)}/{address}/{address}.tsv.gz", path, timeout
     )
 
 
-def _openml(address: str, path: Path, timeout: float) -> str:
+def _openml(address: str, path: Path, timeout: float) -> Json:
     from sklearn.datasets import fetch_openml
 
     if not address.isdigit():
@@ -167,17 +169,17 @@ def _openml(address: str, path: Path, timeout: float) -> str:
     except ValueError as error:
         raise BakeoffError(str(error)) from error
     bunch.frame.to_parquet(path, index=False)
-    return "data.parquet"
+    return {"file_name": "data.parquet", "roles": dict.fromkeys(bunch.target_names, "target")}
 
 
-def _sklearn(address: str, path: Path, timeout: float) -> str:
+def _sklearn(address: str, path: Path, timeout: float) -> Json:
     from sklearn import datasets
 
     if address not in _SKLEARN_SETS:
         raise BakeoffError(f"scikit-learn ships no such table. {nearest(address, _SKLEARN_SETS)}")
     bunch = getattr(datasets, f"load_{address}")(as_frame=True)
     bunch.frame.to_parquet(path, index=False)
-    return "data.parquet"
+    return {"file_name": "data.parquet"}
 
 
 _SCHEMES: dict[str, Fetcher] = {"uci": _uci, "pmlb": _pmlb, "openml": _openml, "sklearn": _sklearn}

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn import model_selection
 
 from bakeoff.data.table import Table
@@ -92,12 +93,12 @@ class Splitter:
         """Positions in `rows`, to fit on and to hold out, for each fold."""
         if len(self.table.times):
             return self._by_time(rows, np.arange(1, n_folds + 2) / (n_folds + 1))
-        groups = self.table.groups[rows] if len(self.table.groups) else None
+        groups = self._groups(rows, n_folds) if len(self.table.groups) else None
         units = len(rows) if groups is None else len(np.unique(groups))
         if units < n_folds:
             raise BakeoffError(
                 f"{units} {'rows' if groups is None else 'groups'} cannot fill {n_folds} folds. "
-                "Use fewer `folds`, a larger partition, or a finer `group`."
+                "Use fewer `folds`, a larger partition, a finer `group` or more `blocks`."
             )
         if groups is not None and units > 200 * n_folds:
             # scikit-learn's search for balance is slow, and needless, with this many groups.
@@ -116,6 +117,14 @@ class Splitter:
             return [
                 self._checked(*pair) for pair in splitter.split(rows, self.table.y[rows], groups)
             ]
+
+    def _groups(self, rows: np.ndarray, n_folds: int) -> np.ndarray:
+        """A small training share may hold too few blocks for the folds, and is then cut finer."""
+        groups, strata = self.table.groups[rows], self.table.y[rows] * bool(self.table.classes)
+        if self.table.summary["kept_together"] != ["blocks"]:
+            return groups
+        fewest = pd.Series(groups).groupby(strata).nunique().min()
+        return groups if fewest >= n_folds else contiguous_blocks(strata, n_folds)
 
     def _leave_one_out(self, rows: np.ndarray) -> Iterator[Pair]:
         if len(self.table.times):
@@ -178,6 +187,13 @@ class Splitter:
                 f"Class {self.table.classes[rarest]!r} has {total} row{'s' * (total != 1)}{kept}, "
                 f"but {where} needs at least {needed}. {_REMEDIES}"
             )
+
+
+def contiguous_blocks(strata: np.ndarray, n_blocks: int) -> np.ndarray:
+    """Cut each stratum's rows, in order, into runs of equal length."""
+    by_stratum = pd.Series(strata).groupby(strata)
+    block = by_stratum.cumcount() * n_blocks // by_stratum.transform("size")
+    return np.asarray(by_stratum.ngroup() * n_blocks + block)
 
 
 def save_splits(path: Path, splits: list[Split]) -> None:

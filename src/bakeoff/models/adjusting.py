@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.calibration import _SigmoidCalibration
 from sklearn.isotonic import IsotonicRegression
 
-from bakeoff.analysis import metrics
-from bakeoff.search.predictions import Predictions, from_probabilities
+from bakeoff.scoring import metrics
+from bakeoff.scoring.predictions import Predictions, from_probabilities
 
 _CUTOFFS_TRIED = 100
 

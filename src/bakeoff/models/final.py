@@ -8,14 +8,11 @@ from sklearn.pipeline import Pipeline
 
 from bakeoff.data.columns import UNSEEN_CODE, Columns
 from bakeoff.data.spelling import find_column
-from bakeoff.data.splitting import Splitter
-from bakeoff.data.table import Feature, Table
+from bakeoff.data.table import Feature
 from bakeoff.errors import BakeoffError, listing
 from bakeoff.files import Json
 from bakeoff.models.adjusting import Adjustment
-from bakeoff.models.building import build, preprocessing
-from bakeoff.search.predictions import METHODS, respond
-from bakeoff.search.tuning import Trial, describe_error
+from bakeoff.scoring.predictions import METHODS, respond
 
 
 @dataclass
@@ -25,24 +22,6 @@ class FinalModel:
     features: list[Feature]
     classes: list[str]
     conventions: Json
-
-    @classmethod
-    def fit(cls, table: Table, spec: Json, winner: Json, n_folds: int) -> "FinalModel":
-        trial, model = Trial(table, spec | {"scaling": "fold"}), spec["model"]
-        adjustment = trial.adjustment(winner["calibration"])
-        if trial.is_adjusted():
-            folds = Splitter(table, spec["seed"]).folds(np.arange(len(table.y)), n_folds)
-            (outcome,) = trial.cross_fit([winner["params"]], table.X, table.y, folds)
-            if outcome.error:
-                raise BakeoffError(f"The model fails on all rows: {describe_error(outcome.error)}")
-            adjustment.fit(
-                outcome.predictions[0], np.concatenate([table.y[held] for _, held in folds])
-            )
-        steps = preprocessing(table, model["scale"], expect_gaps=True)
-        pipeline = build(model, winner["params"], table, spec["seed"], steps).fit(table.X, table.y)
-        return cls(
-            pipeline, adjustment, table.features, table.classes, table.summary["conventions"]
-        )
 
     def predict(self, frame: pd.DataFrame, settings: Json) -> tuple[pd.DataFrame, list[str]]:
         """Labels and probabilities for a frame of cells, and notes on categories never seen."""

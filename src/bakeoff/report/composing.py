@@ -5,13 +5,22 @@ from pathlib import Path
 from bakeoff.report import verdict
 from bakeoff.report import wording as w
 from bakeoff.report.document import Document
-from bakeoff.report.sections import behaviour, comparisons, replication, scores, setup, threats
+from bakeoff.report.leaderboard import leaderboard
+from bakeoff.report.sections import (
+    behaviour,
+    comparisons,
+    replication,
+    scores,
+    setup,
+    threats,
+    winners,
+)
 from bakeoff.report.subject import Subject
 
 _RESULTS = (
     scores.overview,
     scores.training_size,
-    scores.hyperparameters,
+    winners.hyperparameters,
     comparisons.within_datasets,
     comparisons.across_datasets,
     comparisons.across_metrics,
@@ -30,7 +39,7 @@ def compose(s: Subject, folder: Path) -> Document:
     )
     title = s.study["title"] or f"{w.count(len(s.models), 'model')} on {where}"
     doc = Document(folder, title, s.study["authors"], verdict.findings(s))
-    header, rows = verdict.leaderboard(s)
+    header, rows = leaderboard(s)
     caption = f"The headline result ({w.partition(s.partition)})."
     caption += (
         " An open leak shows a quick model's score as split, and with the leak closed."

@@ -7,13 +7,14 @@ from tabulate import tabulate
 
 from bakeoff.report import verdict
 from bakeoff.report import wording as w
+from bakeoff.report.leaderboard import leaderboard
 from bakeoff.report.subject import Subject
 
 _MOST_COLUMNS = 6
 
 
 def summary(s: Subject) -> str:
-    header, rows = verdict.leaderboard(s)
+    header, rows = leaderboard(s)
     if len(s.datasets) > 1:  # models as rows are narrower, and show them all
         means, shown = s.means(), s.scored[:_MOST_COLUMNS]
         header = [

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from bakeoff.analysis.standings import reported_part
+from bakeoff.analysis.standings import Standings, reported_part
 from bakeoff.report import wording
-from bakeoff.report.subject import Subject
 
 
 @dataclass
@@ -14,15 +13,15 @@ class Figure:
 
 
 class Publication:
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
+    def __init__(self, subject: Standings) -> None:
+        self.subject, self.data = subject, subject.results.record["data"]
         self.source = subject.study["published"] or {}
         self.figures: dict[tuple[str, ...], Figure] = {}
         for dataset, partition, model, *cells in self.source.get("rows", ()):
             if (
                 dataset in subject.datasets
                 and model in subject.models
-                and str(partition) in subject.partitions
+                and str(partition) in map(str, subject.study["partitions"])
             ):
                 for column, cell in zip(self.source["columns"][3:], cells, strict=True):
                     value, *bounds = cell if isinstance(cell, list) else [cell]
@@ -34,7 +33,7 @@ class Publication:
         self.other_data = {
             name: shapes[name]
             for name in subject.datasets
-            if name in shapes and shapes[name] != subject.data[name]["file_shape"]
+            if name in shapes and shapes[name] != self.data[name]["file_shape"]
         }
 
     def mean(self, partition: str, model: str) -> float | None:
@@ -47,12 +46,12 @@ class Publication:
         values = [figure.value for figure in found if figure]
         return sum(values) / len(values) if len(values) == len(found) else None
 
-    def caveats(self) -> list[str]:
+    def caveats(self, titles: dict[str, str]) -> list[str]:
         sentences = []
         for name, (rows, columns) in self.other_data.items():
-            ours = self.subject.data[name]["file_shape"]
+            ours = self.data[name]["file_shape"]
             sentences.append(
-                f"The {self.subject.dataset_title[name]} data are not the publication's: "
+                f"The {titles[name]} data are not the publication's: "
                 "this file has "
                 f"{ours[0]:,} rows and {ours[1]} columns, and theirs {rows:,} and {columns}."
             )

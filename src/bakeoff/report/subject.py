@@ -8,7 +8,8 @@ from bakeoff.analysis.standings import Standings
 from bakeoff.analysis.stored import Block, read_blocks
 from bakeoff.files import Json
 from bakeoff.report import wording
-from bakeoff.study.metric_names import describe
+from bakeoff.report.published import Publication
+from bakeoff.scoring.catalogue import describe
 
 # Past this many data sets, the per-data-set diagnostics would bury the results.
 MOST_DETAILED = 8
@@ -64,6 +65,10 @@ class Subject(Standings):
 
     def leaks(self, dataset: str, *, closed: bool) -> list[Json]:
         return [leak for leak in self.data[dataset]["leaks"] if leak["closed"] == closed]
+
+    @cached_property
+    def publication(self) -> Publication:
+        return Publication(self)
 
     def panel_title(self, dataset: str, model: str | None = None) -> str:
         """By default, of the data set's best model."""

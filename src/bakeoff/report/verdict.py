@@ -1,12 +1,12 @@
 """The first screen: who won, by how much, whether that is noise, and whether to trust the data."""
 
+from collections.abc import Iterable
+
 from bakeoff.analysis import paired, ranks
-from bakeoff.analysis.standings import Pair
 from bakeoff.files import Json
 from bakeoff.report import wording as w
-from bakeoff.report.published import Publication
 from bakeoff.report.subject import Subject
-from bakeoff.study.metric_names import describe
+from bakeoff.scoring.catalogue import describe
 
 
 def findings(s: Subject) -> list[Json]:
@@ -38,6 +38,7 @@ def findings(s: Subject) -> list[Json]:
             ),
             True,
         )
+    add("Dropped", _withheld(s), True)
     add("Data", *_trust(s))
     if s.failures:
         models = w.join(dict.fromkeys(s.model_title[failure["model"]] for failure in s.failures), 4)
@@ -54,7 +55,7 @@ def findings(s: Subject) -> list[Json]:
         "Left out",
         " ".join(f"{name} did not run: {why}." for name, why in s.study["skipped"].items()),
     )
-    add("Publication", " ".join(Publication(s).caveats()), True)
+    add("Publication", " ".join(s.publication.caveats(s.dataset_title)), True)
     return found
 
 
@@ -204,105 +205,48 @@ def across_metrics(s: Subject) -> str:
     )
 
 
-def lead_in_brief(pair: Pair) -> str:
-    if pair.test is None:
-        return "not tested"
-    return f"{'clear' if pair.is_clear else 'may be noise'}, {w.p_statement(pair.test.p)}"
-
-
 def _no_better_than_baseline(s: Subject) -> str:
     baseline = s.sign() * s.baseline()
     weak = [s.dataset_title[name] for name in s.scored if s.merit.loc[name].max() <= baseline[name]]
     return f"No model beats a constant prediction on {w.join(weak, 4)}." if weak else ""
 
 
+def _withheld(s: Subject) -> str:
+    leaks = [(n, x) for n in s.datasets for x in s.leaks(n, closed=True) if x["kind"] == "giveaway"]
+    if not leaks:
+        return ""
+    sentences = [f"In {s.dataset_title[name]}, {w.leak(leak)}." for name, leak in leaks[:2]]
+    if others := [s.dataset_title[name] for name, _ in leaks[2:]]:
+        sentences.append(f"The same holds for {w.join(dict.fromkeys(others), 5)}.")
+    advice = "No model saw such a column. If it is known at the time of predicting, `keep` it."
+    return " ".join([*sentences, advice])
+
+
 def _trust(s: Subject) -> tuple[str, bool]:
     leaky = [name for name in s.datasets if s.leaks(name, closed=False)]
-    closed = [name for name in s.datasets if s.leaks(name, closed=True)]
+    related = {
+        name: leak
+        for name in s.datasets
+        for leak in reversed(s.leaks(name, closed=True))
+        if leak["kind"] != "giveaway"
+    }
     small = [name for name in s.datasets if not s.data[name]["audited"]]
+
+    def titles(names: Iterable[str]) -> str:
+        return w.join((s.dataset_title[name] for name in names), 4)
+
     sentences = [
-        (
-            f"{s.dataset_title[n]} leaks, so its scores are too good: "
-            f"{w.leak(s.leaks(n, closed=False)[0])}."
-        )
+        f"{titles([n])} leaks, so its scores are too good: {w.leak(s.leaks(n, closed=False)[0])}."
         for n in leaky[:2]
     ]
     if leaky[2:]:
-        sentences.append(
-            f"The audit also found leaks in {w.join((s.dataset_title[n] for n in leaky[2:]), 5)}."
-        )
-    if len(closed) == 1 and s.leaks(closed[0], closed=True)[0]["material"]:
-        sentences.append(
-            f"Related rows of {s.dataset_title[closed[0]]} were kept together: "
-            f"{w.leak(s.leaks(closed[0], closed=True)[0])}."
-        )
-    elif closed:
-        sentences.append(
-            f"Related rows were kept together in {w.join((s.dataset_title[n] for n in closed), 4)}."
-        )
+        sentences.append(f"The audit also found leaks in {titles(leaky[2:])}.")
+    if len(related) == 1 and (leak := next(iter(related.values())))["material"]:
+        sentences.append(f"Related rows of {titles(related)} were kept together: {w.leak(leak)}.")
+    elif related:
+        sentences.append(f"Related rows were kept together in {titles(related)}.")
     if small:
-        sentences.append(
-            f"There are too few rows to audit {w.join((s.dataset_title[n] for n in small), 4)}."
-        )
+        sentences.append(f"There are too few rows to audit {titles(small)}.")
     if len({*leaky, *small}) < len(s.datasets):
         sentences.append(f"The audit found no open leak{' in the rest' if leaky or small else ''}.")
     return " ".join(sentences), bool(leaky)
-
-
-def leaderboard(s: Subject) -> tuple[list[str], list[list[str]]]:
-    """A row per model on one data set, or a row per data set."""
-    means, baseline = s.means(), s.baseline()
-    label = w.capital(f"{w.PART_NAMES[s.part]} {w.metric_label(s.metric)}")
-    if len(s.datasets) == 1:
-        dataset = s.datasets[0]
-        order = s.order(dataset)
-        against = {pair.second: pair for pair in s.pairs(dataset) if pair.first == order[0]}
-        rows = [
-            [
-                s.model_title[m],
-                w.number(means.at[dataset, m], s.metric),
-                w.span(s.interval(dataset, m), s.metric),
-                lead_in_brief(against[m]) if m in against else "",
-            ]
-            for m in order
-        ]
-        rows += [[s.model_title[m], "failed", "", ""] for m in s.models if m not in order]
-        rows.append(["Baseline", w.number(baseline[dataset], s.metric), "", ""])
-        return ["Model", label, "95% interval", "Gap to the best"], rows
-    rows = []
-    for dataset in s.scored:
-        best, pairs = s.order(dataset)[0], s.pairs(dataset)
-        value = means.at[dataset, best]
-        lead = (
-            [
-                s.model_title[pairs[0].second],
-                w.number(pairs[0].margin, s.metric, like=value),
-                lead_in_brief(pairs[0]),
-            ]
-            if pairs
-            else [w.ABSENT] * 3
-        )
-        leaks = [
-            f"{w.number(x['as_split'], s.metric)} → {w.number(x['kept_apart'], s.metric)}"
-            for x in s.leaks(dataset, closed=False)
-        ]
-        rows.append(
-            [
-                s.dataset_title[dataset],
-                s.model_title[best],
-                w.number(value, s.metric),
-                w.number(baseline[dataset], s.metric),
-                *lead,
-                ", ".join(leaks) or w.ABSENT,
-            ]
-        )
-    return [
-        "Data set",
-        "Best model",
-        label,
-        "Baseline",
-        "Runner-up",
-        "Lead",
-        "Evidence",
-        "Open leak",
-    ], rows

@@ -6,7 +6,7 @@ from math import floor, isnan, log10
 from typing import Any
 
 from bakeoff.files import Json
-from bakeoff.study.metric_names import describe
+from bakeoff.scoring.catalogue import describe
 
 ABSENT = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
@@ -105,7 +105,7 @@ def leak(finding: Json) -> str:
     before, after = (score(finding[key], finding["metric"]) for key in ("as_split", "kept_apart"))
     return (
         f"{finding['detail']}; a quick forest's {describe(finding['metric']).title} is {before} "
-        f"on random folds and {after} with the leak closed"
+        f"with the leak open and {after} with it closed"
     )
 
 

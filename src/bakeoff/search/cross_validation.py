@@ -12,9 +12,9 @@ from joblib import effective_n_jobs
 from sklearn.utils import _safe_indexing
 from sklearn.utils.parallel import Parallel, delayed
 
+from bakeoff.scoring.predictions import METHODS, Outcome
 from bakeoff.search.families import KERNELS
 from bakeoff.search.fitting import Candidate, fit_and_predict, group
-from bakeoff.search.predictions import METHODS, Outcome
 
 Fold = tuple[np.ndarray, np.ndarray]
 _SPOT_CHECK_ROWS = 1000

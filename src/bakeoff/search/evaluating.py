@@ -6,8 +6,8 @@ import numpy as np
 
 from bakeoff.data.splitting import Split
 from bakeoff.files import Json, canonical
+from bakeoff.scoring.predictions import Predictions
 from bakeoff.search.fitting import fit_and_predict
-from bakeoff.search.predictions import Predictions
 from bakeoff.search.tuning import ModelError, Trial, describe_error
 
 # Permutation importance predicts about this many rows per tuple, and is skipped on wider tables.

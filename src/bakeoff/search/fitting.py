@@ -17,8 +17,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+from bakeoff.scoring.predictions import METHODS, Outcome, Predictions, respond
 from bakeoff.search.families import families_of
-from bakeoff.search.predictions import METHODS, Outcome, Predictions, respond
 
 T = TypeVar("T")
 

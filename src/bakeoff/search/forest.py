@@ -11,9 +11,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils import check_array, compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 
+from bakeoff.scoring.predictions import Outcome, from_probabilities
 from bakeoff.search import forest_kernel as kernel
 from bakeoff.search.coverage import ANY, Allowed, covers, seed_of
-from bakeoff.search.predictions import Outcome, from_probabilities
 
 _MAX_INT = np.iinfo(np.int32).max
 _ALLOWED: Allowed = {

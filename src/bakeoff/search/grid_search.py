@@ -16,9 +16,9 @@ from sklearn.model_selection._validation import _score, _warn_or_raise_about_fit
 from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.multiclass import type_of_target
 
+from bakeoff.scoring.predictions import METHODS, Outcome
 from bakeoff.search.cross_validation import Fold, cross_predict
 from bakeoff.search.fitting import Candidate, take_apart
-from bakeoff.search.predictions import METHODS, Outcome
 
 
 class FastGridSearchCV(GridSearchCV):

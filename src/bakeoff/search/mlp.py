@@ -17,11 +17,12 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.utils import check_array
 from sklearn.utils.multiclass import check_classification_targets
 
+from bakeoff.scoring.predictions import Outcome, Predictions, from_probabilities
 from bakeoff.search import mlp_kernel as kernel
 from bakeoff.search.coverage import ANY, Allowed, covers, seed_of
-from bakeoff.search.predictions import Outcome, Predictions, from_probabilities
 from bakeoff.search.sparse_product import NARROWEST, aligned, is_exact
 
+_SPARSE_BATCHES = range(16, 1025)  # fewer rows do not repay the packing, nor more the check
 _DENSE = 0.8  # the share of non-zero inputs from which skipping the rest does not pay
 _ACTIVATIONS = {"relu": kernel.RELU, "logistic": kernel.LOGISTIC}
 _SHARED = ("batch_size", "early_stopping", "random_state", "shuffle", "validation_fraction")
@@ -92,7 +93,7 @@ def run(
     units = np.array([X.shape[1], *np.atleast_1d(first.hidden_layer_sizes), targets.shape[1]])
     starts = np.cumsum([0, *((units[:-1] + 1) * units[1:])])
     by_blas = np.zeros((len(units) - 1, 4), bool)
-    layout = kernel.Layout(units, starts, _ACTIVATIONS[first.activation], output, 0, by_blas)
+    layout = kernel.Layout(units, starts, _ACTIVATIONS[first.activation], output, by_blas)
     random = np.random.RandomState(seed_of(first))
     initial = _initial_weights(layout, random)
     trainings = [_Training(model, initial) for model in models]
@@ -136,10 +137,12 @@ def _initial_weights(layout: kernel.Layout, random: np.random.RandomState) -> np
     return np.concatenate(layers)
 
 
-def _sparse(layout: kernel.Layout, batch: int, X: np.ndarray) -> np.ndarray:
-    """For each layer and product, whether to skip zeros."""
+def _for_batch(layout: kernel.Layout, batch: int, X: np.ndarray) -> kernel.Layout:
+    """Choose, for each layer and product, whether to skip zeros."""
     chosen = np.zeros_like(layout.sparse)
-    for layer, (fan_in, fan_out) in enumerate(pairwise(layout.units.tolist()) if batch > 1 else ()):
+    for layer, (fan_in, fan_out) in enumerate(
+        pairwise(layout.units.tolist()) if batch in _SPARSE_BATCHES else ()
+    ):
         chosen[layer, kernel.FORWARD] = is_exact(batch, fan_in, fan_out, False, False)
         chosen[layer, kernel.GRADIENT] = is_exact(fan_in, batch, fan_out, True, False)
         chosen[layer, kernel.BACKWARD] = layer and is_exact(batch, fan_out, fan_in, False, True)
@@ -148,7 +151,7 @@ def _sparse(layout: kernel.Layout, batch: int, X: np.ndarray) -> np.ndarray:
         chosen[0, kernel.FLIPPED_GRADIENT] = (
             chosen[0, kernel.GRADIENT] and layout.hidden == kernel.RELU
         )
-    return chosen
+    return layout._replace(sparse=chosen)
 
 
 def _buffers(layout: kernel.Layout, n_rows: int) -> np.ndarray:
@@ -175,9 +178,12 @@ def _train(
         )
         if len(held_X) < 2:
             raise ValueError("too few rows to stop early")
-        held_buffers = _buffers(layout, len(held_X))
+        held_layout, held_buffers = (
+            _for_batch(layout, len(held_X), X),
+            _buffers(layout, len(held_X)),
+        )
     batch = min(200 if first.batch_size == "auto" else int(first.batch_size), len(X))
-    layout = layout._replace(batch=batch, sparse=_sparse(layout, batch, X))
+    layouts = _for_batch(layout, batch, X), _for_batch(layout, len(X) % batch, X)
     gradient = aligned(int(layout.starts[-1]))
     flipped = aligned(int(layout.units[:2].prod())).reshape(layout.units[1::-1])
     scratch = kernel.Scratch(_buffers(layout, batch), _buffers(layout, batch), gradient, flipped)
@@ -191,10 +197,10 @@ def _train(
         steps = epoch * ceil(len(X) / batch)
         for training in trainings:
             loss = kernel.train_epoch(
-                layout, training.state, X, targets, batch, training.adam, steps, not early, scratch
+                layouts, training.state, X, targets, batch, training.adam, steps, not early, scratch
             )
             if early:
-                out = kernel.forward(layout, training.state[0], held_X, held_buffers)
+                out = kernel.forward(held_layout, training.state[0], held_X, held_buffers)
                 training.record(_held_out_score(layout, out, held_targets))
             else:
                 training.record(-loss)

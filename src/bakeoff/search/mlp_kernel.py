@@ -17,9 +17,9 @@ RELU, LOGISTIC, IDENTITY, SOFTMAX = range(4)
 FORWARD, GRADIENT, BACKWARD, FLIPPED_GRADIENT = range(4)
 _EPSILON = np.finfo(np.float64).eps
 
-# `sparse[layer, product]` says whether a full batch may take the product that skips zeros.
+# `sparse[layer, product]` says whether batches of one size take the product that skips zeros.
 # A flipped gradient is computed as its transpose, to skip the deltas' zeros and not the inputs'.
-Layout = namedtuple("Layout", "units starts hidden output batch sparse")
+Layout = namedtuple("Layout", "units starts hidden output sparse")
 Scratch = namedtuple("Scratch", "activations deltas gradient flipped")
 Adam = namedtuple("Adam", "rate beta_1 beta_2 epsilon alpha")
 Array = np.ndarray
@@ -105,7 +105,7 @@ def forward(layout: Layout, network: Array, X: Array, activations: Array) -> Arr
             out[0, 0] = np.dot(below.reshape(-1), weights.reshape(-1))
         elif len(bias) == 1:
             np.dot(below, weights.reshape(-1), out.reshape(-1))
-        elif len(X) == layout.batch and layout.sparse[layer, FORWARD]:
+        elif layout.sparse[layer, FORWARD]:
             multiply(below, np.bool_(False), weights, np.bool_(False), out)
         elif len(X) == 1:
             np.dot(below.reshape(-1), weights, out.reshape(-1))
@@ -163,13 +163,13 @@ def _backward(layout: Layout, network: Array, X: Array, scratch: Scratch) -> Non
             np.dot(below.T, delta.reshape(-1), gradient.reshape(-1))
             bias_gradient[0] = _pairwise_sum(delta.reshape(-1))
         else:
-            if n_rows == layout.batch and layout.sparse[layer, FLIPPED_GRADIENT]:
+            if layout.sparse[layer, FLIPPED_GRADIENT]:
                 multiply(delta, np.bool_(True), below, np.bool_(False), scratch.flipped)
                 cells, flipped = pointer(gradient), pointer(scratch.flipped)
                 for i in range(fan_in):
                     for j in range(width):
                         cells[i * width + j] = flipped[j * fan_in + i]
-            elif n_rows == layout.batch and layout.sparse[layer, GRADIENT]:
+            elif layout.sparse[layer, GRADIENT]:
                 multiply(below, np.bool_(True), delta, np.bool_(False), gradient)
             else:
                 np.dot(below.T, delta, gradient)
@@ -187,7 +187,7 @@ def _backward(layout: Layout, network: Array, X: Array, scratch: Scratch) -> Non
                     cells[i * fan_in + j] = 0.0 if rectified & off else slope
             if rectified:
                 continue
-        elif n_rows == layout.batch and layout.sparse[layer, BACKWARD]:
+        elif layout.sparse[layer, BACKWARD]:
             multiply(delta, np.bool_(False), weights, np.bool_(True), passed)
         elif n_rows == 1:
             np.dot(delta.reshape(-1), weights.T, passed.reshape(-1))
@@ -221,7 +221,7 @@ def _step(
 
 @_jit
 def train_epoch(
-    layout: Layout,
+    layouts: tuple[Layout, Layout],
     state: Array,
     X: Array,
     targets: Array,
@@ -231,10 +231,14 @@ def train_epoch(
     wants_loss: bool,
     scratch: Scratch,
 ) -> float:
-    """Update `state` (the network and Adam's two moments), and return the mean loss if wanted."""
+    """Update `state` (the network and Adam's two moments), and return the mean loss if wanted.
+
+    `layouts` are those of a full batch and of the shorter last one.
+    """
     loss = 0.0
     for start in range(0, len(X), batch_size):
         batch, truth = X[start : start + batch_size], targets[start : start + batch_size]
+        layout = layouts[0] if len(batch) == batch_size else layouts[1]
         out = forward(layout, state[0], batch, scratch.activations)
         if wants_loss:
             loss += _loss(layout, state[0], out, truth, adam.alpha)

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
+from bakeoff.scoring.predictions import Outcome, Predictions, respond
 from bakeoff.search.coverage import is_valid, settings_apart_from
-from bakeoff.search.predictions import Outcome, Predictions, respond
 
 
 def share_key(model: Any) -> Hashable | None:

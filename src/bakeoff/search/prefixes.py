@@ -8,8 +8,8 @@ from typing import Any
 from sklearn import config_context
 from sklearn.base import clone
 
+from bakeoff.scoring.predictions import Outcome, Predictions, respond
 from bakeoff.search.coverage import is_valid, settings_apart_from
-from bakeoff.search.predictions import Outcome, Predictions, respond
 
 # With any of these set, later members change earlier ones or the size is not the last word.
 _NOT_PREFIXES = (

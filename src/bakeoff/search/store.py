@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from bakeoff.files import Json, atomic, canonical, digest
-from bakeoff.search.predictions import Outcome, Predictions
+from bakeoff.scoring.predictions import Outcome, Predictions
 
 
 def save_predictions(path: Path, predictions: Mapping[str, Predictions], notes: Json) -> None:

@@ -10,16 +10,16 @@ from scipy import stats
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 from sklearn.pipeline import Pipeline
 
-from bakeoff.analysis import metrics
 from bakeoff.data.splitting import Pair, Split
 from bakeoff.data.table import Table
 from bakeoff.files import Json, canonical
 from bakeoff.models.adjusting import Adjustment
 from bakeoff.models.building import build, preprocessing
+from bakeoff.scoring import metrics
+from bakeoff.scoring.predictions import METHODS, Outcome, Predictions, concatenate
 from bakeoff.search.cross_validation import cross_predict
 from bakeoff.search.families import KERNELS
 from bakeoff.search.fitting import Candidate, take_apart
-from bakeoff.search.predictions import METHODS, Outcome, Predictions, concatenate
 from bakeoff.search.store import Store
 
 _BATCH_BYTES = 200_000_000

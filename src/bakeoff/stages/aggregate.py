@@ -8,10 +8,11 @@ from importlib import metadata
 import pandas as pd
 
 from bakeoff import __version__
-from bakeoff.analysis import metrics, scoring
+from bakeoff.analysis.fold_scores import PARTS, baseline, fold_scores
 from bakeoff.analysis.results import FORMAT, KEYS
 from bakeoff.analysis.stored import read_blocks
 from bakeoff.files import Json, read_json, write_json, write_text
+from bakeoff.scoring import metrics
 from bakeoff.spreadsheet import write_csv
 from bakeoff.stages.job import Job
 
@@ -31,7 +32,7 @@ def run(job: Job) -> None:
             failures.append(key | {"error": result["error"]})
             continue
         blocks = read_blocks(folder / entry["predictions"])
-        own = scoring.fold_scores(blocks, names, result["winner_of"], key["partition"])
+        own = fold_scores(blocks, names, result["winner_of"], key["partition"])
         scores += [key | row for row in own]
         runs.append(
             key
@@ -45,9 +46,9 @@ def run(job: Job) -> None:
         split = {name: key[name] for name in KEYS[:3]}
         if (where := tuple(split.values())) not in baselines:
             baselines[where] = split | _means(
-                scoring.fold_scores(scoring.baseline(blocks), names, {}, key["partition"])
+                fold_scores(baseline(blocks), names, {}, key["partition"])
             )
-    columns = [f"{part}_{metric}" for metric in names for part in scoring.PARTS]
+    columns = [f"{part}_{metric}" for metric in names for part in PARTS]
     tables = {
         "runs": pd.DataFrame(runs, columns=[*KEYS, "status", "params", *columns]),
         "scores": pd.DataFrame(

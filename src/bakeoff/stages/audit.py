@@ -1,10 +1,10 @@
 """The leakage audit of one data set."""
 
-from bakeoff.analysis import metrics
-from bakeoff.data.audit import FEWEST_ROWS, audit
 from bakeoff.data.table import Table
 from bakeoff.errors import BakeoffError
 from bakeoff.files import write_json
+from bakeoff.leakage.audit import FEWEST_ROWS, audit
+from bakeoff.scoring import metrics
 from bakeoff.stages.job import Job
 
 
@@ -16,7 +16,8 @@ def run(job: Job) -> None:
         raise BakeoffError(
             "A `cutoff` needs two classes. Name the `positive` labels, or remove it."
         )
-    findings = audit(table, spec["metrics"][0], spec["settings"])
+    findings = [leak for leak in table.summary.pop("closed") if leak["kind"] == "giveaway"]
+    findings += audit(table, spec["metrics"][0], spec["settings"] | table.summary["remedies"])
     write_json(
         job.outputs["audit"],
         table.summary

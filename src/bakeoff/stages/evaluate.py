@@ -3,13 +3,13 @@
 import numpy as np
 from joblib import Parallel, delayed
 
-from bakeoff.analysis import metrics
 from bakeoff.analysis.stored import Block, write_blocks
 from bakeoff.data.splitting import Split, load_splits
 from bakeoff.data.table import Table
 from bakeoff.files import Json, canonical, read_json, write_json
+from bakeoff.scoring import metrics
+from bakeoff.scoring.predictions import Predictions, concatenate
 from bakeoff.search.evaluating import Refit, fitting_rows, probed_columns, probed_rows, refit
-from bakeoff.search.predictions import Predictions, concatenate
 from bakeoff.search.store import load_predictions
 from bakeoff.search.tuning import Trial
 from bakeoff.stages.job import Job

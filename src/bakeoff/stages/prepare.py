@@ -1,24 +1,24 @@
-"""The typed, sampled table of one data set."""
+"""The typed, sampled table of one data set, with its leaks closed."""
 
 from pathlib import Path
 
-from bakeoff.data.preparing import prepare
+import pandas as pd
+
 from bakeoff.data.reading import read_table
-from bakeoff.data.table import Table
 from bakeoff.files import Json, read_json
+from bakeoff.leakage.closing import prepare_safely
 from bakeoff.stages.job import Job
 
 
-def prepared(raw: Path, origin_file: Path, settings: Json, task: str) -> Table:
-    origin = read_json(origin_file)
+def read_download(raw: Path, origin: Json, settings: Json) -> pd.DataFrame:
     frame = read_table(raw, origin["file_name"], [settings["target"]], settings["sheet"])
-    table = prepare(frame, settings, task)
-    table.summary["origin"] = origin
-    return table
+    frame.attrs["roles"] = origin.get("roles", {})
+    return frame
 
 
 def run(job: Job) -> None:
-    table = prepared(
-        job.inputs["raw"], job.inputs["origin"], job.spec["settings"], job.spec["task"]
-    )
+    origin, settings = read_json(job.inputs["origin"]), job.spec["settings"]
+    frame = read_download(job.inputs["raw"], origin, settings)
+    table = prepare_safely(frame, settings, job.spec["task"])
+    table.summary["origin"] = origin
     table.save(job.outputs["table"])

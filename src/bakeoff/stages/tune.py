@@ -8,7 +8,7 @@ import numpy as np
 from bakeoff.data.splitting import Split, load_splits
 from bakeoff.data.table import Table
 from bakeoff.files import Json, write_json
-from bakeoff.search.predictions import Predictions
+from bakeoff.scoring.predictions import Predictions
 from bakeoff.search.store import Store, save_predictions
 from bakeoff.search.tuning import Trial
 from bakeoff.stages.job import Job
@@ -48,7 +48,7 @@ def run(job: Job) -> None:
     save_predictions(job.outputs["validation"], validation, {})
     write_json(
         job.outputs["search"],
-        {"status": "ok", **main, "choices": searches, "seconds": seconds, "fitted": fitted},
+        {"status": "ok", **main, "choices": searches, "seconds": seconds},
     )
 
 

@@ -15,6 +15,7 @@ from bakeoff.locations import built_in_studies, is_remote
 from bakeoff.study.schema import Published, Study
 
 M = TypeVar("M", bound=BaseModel)
+_DESCRIBING = ("title", "description")
 _REPLACED_WHOLE = ("source", "grid", "random")
 
 
@@ -70,7 +71,15 @@ def _with_ancestors(settings: Json, path: Path, seen: tuple[Path, ...]) -> Json:
     base = find_study(str(parent), path.parent)
     inherited = _with_ancestors(_read(base), base, (*seen, path.resolve()))
     # An inherited name would overwrite the parent's results.
-    return _merge(inherited | {"name": re.sub(r"[^\w.-]", "-", path.stem)}, settings)
+    merged = _merge(inherited | {"name": re.sub(r"[^\w.-]", "-", path.stem)}, settings)
+    if any(_names(merged, part) != _names(inherited, part) for part in ("datasets", "models")):
+        # The parent's own words would describe another comparison.
+        return {k: v for k, v in merged.items() if k in settings or k not in _DESCRIBING}
+    return merged
+
+
+def _names(settings: Json, section: str) -> set[str]:
+    return set(entries) if isinstance(entries := settings.get(section), dict) else set()
 
 
 def _anchored(settings: Json, folder: Path) -> Json:

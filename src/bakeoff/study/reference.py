@@ -7,8 +7,8 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from bakeoff.models.catalogue import CATALOGUE
+from bakeoff.scoring.catalogue import METRICS
 from bakeoff.study import schema
-from bakeoff.study.metric_names import METRICS
 
 _MARKER = "<!-- The rest of this page is written by `make docs`. -->\n"
 _SECTIONS: dict[str, type[BaseModel]] = {

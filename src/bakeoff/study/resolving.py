@@ -7,8 +7,8 @@ from pathlib import Path
 from bakeoff.errors import BakeoffError, nearest
 from bakeoff.files import Json
 from bakeoff.models.catalogue import CATALOGUE, Learner
+from bakeoff.scoring.catalogue import METRICS, describe
 from bakeoff.study.loading import find_study, load_published, load_study
-from bakeoff.study.metric_names import METRICS, task_of_metric
 from bakeoff.study.schema import Model, Study
 
 MAX_CANDIDATES = 100_000
@@ -37,8 +37,8 @@ def _resolve_protocol(study: Study) -> Json:
     metric = study.metric or {"classification": "accuracy", "regression": "r2"}[task]
     metrics = list(dict.fromkeys([metric, *study.metrics]))
     for name in metrics:
-        if task_of_metric(name) != task:
-            fitting = [known for known in METRICS if task_of_metric(known) == task]
+        if describe(name).task != task:
+            fitting = [known for known in METRICS if describe(known).task == task]
             raise BakeoffError(
                 f"metrics: {name!r} does not score {task}, which is this study's task. "
                 f"Set `task`, or pick another metric, such as {', '.join(fitting[:4])}."
@@ -83,7 +83,7 @@ def _task(study: Study, learners: dict[str, Learner]) -> str:
     if study.task:
         return study.task
     if named := study.metric or next(iter(study.metrics), None):
-        return task_of_metric(named)
+        return describe(named).task
     regressors_only = any(not learner.classifier for learner in learners.values())
     return "regression" if regressors_only else "classification"
 

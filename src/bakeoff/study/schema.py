@@ -98,7 +98,7 @@ class Dataset(Section):
     drop: Texts = []
     """Columns to leave out."""
     keep: Texts = []
-    """Columns to use although they look like identifiers."""
+    """Columns to use although they look like identifiers or give the target away."""
     categorical: Texts = []
     """Columns whose values are codes, not quantities."""
     missing: Texts = []
@@ -118,7 +118,7 @@ class Dataset(Section):
     blocks: Annotated[int, Field(ge=2)] | None = None
     """Cut each class into this many runs of neighbouring rows, and keep each run together."""
     repeats: Literal["together", "split"] = "together"
-    """Keep copied rows, and rows with the same ID, on one side of every split, or do not."""
+    """Keep copied rows, rows with one ID, and alike neighbours together in splits, or do not."""
     sample: Annotated[int, Field(ge=10)] | None = None
     """Use a stratified sample of this many rows."""
     sample_seed: Seed = 42

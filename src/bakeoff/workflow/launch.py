@@ -12,7 +12,6 @@ import sys
 SERVER = "BAKEOFF_SERVER"
 # Marks a job's message in Snakemake's output, for `bakeoff run` to pick out.
 MESSAGE_PREFIX = "bakeoff: "
-INTERRUPTED = "The job was interrupted."
 # One thread per process, whatever the core count: a sum split across threads rounds differently.
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -26,7 +25,7 @@ def _launch(threads: int = 1, retries_left: int = 0) -> str | None:
             connection.connect(address)
             connection.sendall(json.dumps(request).encode() + b"\n")
             answer = connection.makefile().readline()
-        return json.loads(answer) if answer else INTERRUPTED
+        return json.loads(answer) if answer else "The job server stopped. The same command resumes."
     os.environ.update(ONE_THREAD)
     # A conda environment has the libraries but not Bakeoff; its own come first.
     sys.path.append(__file__.removesuffix("/bakeoff/workflow/launch.py"))

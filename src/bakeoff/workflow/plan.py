@@ -5,7 +5,6 @@ and the rest in place. No file date or hidden metadata decides whether a number 
 """
 
 import os
-import sys
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import product
@@ -62,7 +61,6 @@ class Plan:
 
     def __post_init__(self) -> None:
         self.folder = f"results/{self.study['name']}"
-        sys.path += [path for path in self.import_paths if path not in sys.path]
         failures = Path(self.folder, "jobs", "failures")
         self._failures = Counter(path.stem for path in failures.glob("[!.]*"))
         models = {name: self._model(name) for name in self.study["models"]}

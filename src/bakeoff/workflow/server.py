@@ -25,6 +25,7 @@ from bakeoff.workflow.launch import ONE_THREAD, SERVER
 if TYPE_CHECKING:
     from bakeoff.workflow.plan import Step
 
+_AUDITING = ("prepare", "audit")
 _SAFE_TO_FORK = ("sklearn", "lightgbm", "xgboost")
 
 
@@ -33,7 +34,7 @@ def start_server(waiting: "list[Step]") -> None:
         return
     modules = {f"bakeoff.stages.{step.rule}" for step in waiting}
     for step in waiting:
-        path = "sklearn.ensemble.RandomForestClassifier" if step.rule == "audit" else None
+        path = "sklearn.ensemble.RandomForestClassifier" if step.rule in _AUDITING else None
         path = step.spec["model"]["estimator"] if "model" in step.spec else path
         if path and path.partition(".")[0] in _SAFE_TO_FORK:
             modules.update([path.rpartition(".")[0], *families_of(path)])

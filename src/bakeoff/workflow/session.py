@@ -28,7 +28,7 @@ _DEFAULT_JOBS_PER_SECOND = 100
 
 def make_plan(paths: list[Path], overrides: Json | None = None, environment: str = "") -> Plan:
     folders = [str(path.parent) for path in paths] or [os.getcwd()]
-    sys.path += [folder for folder in folders if folder not in sys.path]
+    sys.path += [folder for folder in folders if folder not in sys.path]  # for users' estimators
     plan = Plan(resolve(load_study(paths, overrides)), folders, environment)
     # A model with nothing to fit was checked when it last had, and checking imports its library.
     if unchecked := {step.names["model"] for step in plan.of("tune") if not step.done}:

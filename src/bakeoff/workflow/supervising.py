@@ -19,10 +19,10 @@ from bakeoff.errors import BakeoffError
 from bakeoff.files import Json, write_json, write_text
 from bakeoff.stages.job import Job
 from bakeoff.workflow import fingerprints
-from bakeoff.workflow.launch import INTERRUPTED
 
 _FAILED, _REFUSED = 1, 2
 _LONGEST_MESSAGE = 4096  # fits any pipe, so the child never waits to write it
+_INTERRUPTED = "The job was interrupted."
 
 
 def supervise(request: Json, lifelines: Sequence[Any] = ()) -> str | None:
@@ -38,14 +38,14 @@ def supervise(request: Json, lifelines: Sequence[Any] = ()) -> str | None:
     os.close(writer)
     status, usage, stopped_by = _wait(child, reader, lifelines, started + (limit or inf))
     if stopped_by == "lifeline":
-        return INTERRUPTED
+        return _INTERRUPTED
     message = os.read(reader, _LONGEST_MESSAGE) if select.select([reader], [], [], 0)[0] else b""
     code, timed_out = os.waitstatus_to_exitcode(status), stopped_by == "deadline"
     _write_benchmark(Path(request["benchmark"]), time.monotonic() - started, usage)
     if not code:
         return None
     if code in (-signal.SIGINT, -signal.SIGTERM):
-        return INTERRUPTED
+        return _INTERRUPTED
     cause = message.decode(errors="replace") or f"the process ended with status {code}"
     if timed_out:
         cause = f"passed its time limit of {limit:g} s"

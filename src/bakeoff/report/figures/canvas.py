@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from bakeoff.report.subject import Subject
 from bakeoff.report.wording import shorten
-from bakeoff.study.metric_names import describe
+from bakeoff.scoring.catalogue import describe
 
 T = TypeVar("T")
 WIDTH = 6.6

@@ -7,11 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bakeoff.analysis import metrics
 from bakeoff.report import wording as w
 from bakeoff.report.figures.canvas import panels, shade
 from bakeoff.report.subject import Subject
 from bakeoff.report.wording import shorten
+from bakeoff.scoring import metrics
 
 _MOST_PANELS, _MOST_COLUMNS, _MOST_ROWS = 12, 4, 10
 

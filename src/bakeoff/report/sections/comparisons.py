@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from bakeoff.analysis import metrics, ranks
+from bakeoff.analysis import ranks
 from bakeoff.report import verdict
 from bakeoff.report import wording as w
 from bakeoff.report.document import Document
 from bakeoff.report.figures import ranking
 from bakeoff.report.figures import scores as score_figures
-from bakeoff.report.published import Publication
 from bakeoff.report.subject import Subject
-from bakeoff.study.metric_names import describe
+from bakeoff.scoring import metrics
+from bakeoff.scoring.catalogue import describe
 
 _MOST_ROWS = 45
 
@@ -140,7 +140,7 @@ def across_metrics(doc: Document, s: Subject) -> None:
     overall = s.normalised.mean().sort_values(ascending=False, kind="stable")
     by_metric = s.normalised.groupby(level=0, sort=False).mean()
     theirs = (
-        pd.Series(Publication(s).source.get("mean_normalised", {}), dtype=float)
+        pd.Series(s.publication.source.get("mean_normalised", {}), dtype=float)
         .reindex(overall.index)
         .dropna()
     )

@@ -6,13 +6,12 @@ import numpy as np
 
 from bakeoff.report import wording as w
 from bakeoff.report.document import Document
-from bakeoff.report.published import Publication
 from bakeoff.report.subject import Subject
-from bakeoff.study.metric_names import describe
+from bakeoff.scoring.catalogue import describe
 
 
 def beside_the_publication(doc: Document, s: Subject) -> None:
-    publication = Publication(s)
+    publication = s.publication
     if not publication.figures:
         return
     doc.heading("Comparison with the publication", 2)
@@ -61,7 +60,7 @@ def beside_the_publication(doc: Document, s: Subject) -> None:
                 f"The largest difference in {name} is {w.margin(known[worst], metric)}, for "
                 f"{s.model_title[worst[2]]} on {s.dataset_title[worst[0]]}."
             )
-    doc.paragraph(*sentences, *publication.caveats())
+    doc.paragraph(*sentences, *publication.caveats(s.dataset_title))
     rows = [
         [
             s.dataset_title[d] + " *" * (d in publication.other_data),

@@ -1,16 +1,13 @@
-"""The main results: scores by partition and data set, the effect of more rows, and the winners."""
+"""The main results: scores by partition and data set, and the effect of more rows."""
 
 import numpy as np
 
-from bakeoff.analysis import diagnostics
 from bakeoff.analysis.standings import reported_part
 from bakeoff.report import wording as w
 from bakeoff.report.document import Document
-from bakeoff.report.figures import hyperparameters as hyperparameter_figures
 from bakeoff.report.figures import scores as figures
-from bakeoff.report.published import Publication
 from bakeoff.report.subject import Subject
-from bakeoff.study.metric_names import describe
+from bakeoff.scoring.catalogue import describe
 
 _MOST_SEPARATE_TABLES = 6
 
@@ -39,7 +36,7 @@ def overview(doc: Document, s: Subject) -> None:
         figures.by_dataset(s),
     )
     if len(s.partitions) > 1 and len(s.datasets) > 1 and _can_average(s):
-        publication = Publication(s)
+        publication = s.publication
         header, columns, bold = (
             ["Model"],
             [[s.model_title[m] for m in s.models] + ["Average"]],
@@ -211,7 +208,7 @@ def training_size(doc: Document, s: Subject) -> None:
         return
     doc.heading("Training size", 2)
     if _can_average(s) and len({float(size) < 1 for size in sizes}) == 1:
-        publication = Publication(s)
+        publication = s.publication
         means = [s.means(partition=size).mean(skipna=False) for size in sizes]
         change = means[-1] - means[0]
         if len(gains := (s.sign() * change).dropna()) > 1:
@@ -257,45 +254,4 @@ def training_size(doc: Document, s: Subject) -> None:
         "learning-curves",
         "Learning curves. A band is one standard deviation over seeds either side of the mean.",
         figures.learning_curves(s, sizes),
-    )
-
-
-def hyperparameters(doc: Document, s: Subject) -> None:
-    published = Publication(s).source.get("most_common", {}) if Publication(s).figures else {}
-    rows = []
-    for model in s.models:
-        details = [detail for detail in s.details if detail["model"] == model]
-        if commonest := diagnostics.commonest_values(details):
-            text = "; ".join(
-                f"{name} = {w.setting(value)} ({n})" for name, (value, n) in commonest.items()
-            )
-            rows.append(
-                [
-                    s.model_title[model],
-                    text,
-                    *([published.get(model, w.ABSENT)] if published else []),
-                    str(len(details)),
-                ]
-            )
-    if not rows:
-        return
-    doc.heading("Hyperparameters", 2)
-    header = ["Model", "Most common winning values", *(["Published"] if published else []), "Runs"]
-    caption = (
-        "The value of each hyperparameter that won most often, with the number of runs that it won."
-    )
-    doc.table("hyperparameters", caption, header, rows, left=len(header) - 1, main=True)
-    whose = (
-        "each model"
-        if hyperparameter_figures.shows_every_model(s)
-        else "each data set's best model"
-    )
-    doc.figures(
-        "hyperparameters",
-        (
-            f"Validation {w.metric_label(s.metric)} for {whose} ({w.partition(s.partition)}), "
-            "over the hyperparameters that matter most. A cell is the best over all other "
-            "hyperparameters; darker is better."
-        ),
-        hyperparameter_figures.heat_maps(s),
     )

@@ -9,7 +9,7 @@ from bakeoff.locations import is_remote
 from bakeoff.report import wording as w
 from bakeoff.report.document import Document
 from bakeoff.report.subject import Subject
-from bakeoff.study.metric_names import describe
+from bakeoff.scoring.catalogue import describe
 from bakeoff.study.resolving import count_candidates
 
 _LOGGING = ("verbose", "deterministic", "force_col_wise")
@@ -64,7 +64,7 @@ def data(doc: Document, s: Subject) -> None:
                 *(f"{summary[k]:,}" for k in ("rows", "columns", "missing_cells")),
             ]
         )
-        if own := _treatment(summary, settings) + summary["notes"]:
+        if own := _treatment(summary, settings | summary["remedies"]) + summary["notes"]:
             notes.append(f"{title}: {' '.join(own)}")
     header = ["Data set", "Source", "Target", "Classes", "Rows", "Features", "Empty cells"]
     doc.table(
@@ -82,8 +82,8 @@ def _treatment(summary: Json, settings: Json) -> list[str]:
     if summary["rows"] < summary["labelled"]:
         whole, seed = summary["labelled"], settings["sample_seed"]
         said.append(f"A stratified sample was drawn from its {whole:,} rows, with seed {seed}.")
-    if settings["drop"]:
-        said.append(f"The study drops {w.join(map(repr, settings['drop']))}.")
+    if dropped := settings["drop"]:
+        said.append(f"The study drops {w.join(map(repr, dropped))}.")
     if group := summary.get("group"):
         said.append(f"Rows with the same {group!r} never span a split or a fold.")
     if time := settings["time"]:

@@ -41,7 +41,8 @@ def _leaks(doc: Document, s: Subject) -> None:
             s.dataset_title[name],
             w.capital(leak["detail"]),
             f"{'Closed by' if leak['closed'] else 'Open; to close it, set'} {w.remedy(leak)}",
-            *(w.number(leak[k], s.metric) for k in ("as_split", "kept_apart")),
+            w.capital(w.metric_label(leak["metric"])),
+            *(w.number(leak[k], leak["metric"]) for k in ("as_split", "kept_apart")),
         ]
         for name in s.datasets
         for leak in s.data[name]["leaks"]
@@ -54,16 +55,13 @@ def _leaks(doc: Document, s: Subject) -> None:
         "" if rows else "It found none.",
         "It cannot see a column that would not be known when the prediction is needed.",
     )
-    caption = (
-        f"Leaks, measured by the {w.metric_label(s.metric)} of an untuned forest of 50 trees on "
-        "five folds."
-    )
+    caption = "Leaks, measured by an untuned forest of 50 trees on five folds."
     doc.table(
         "leaks",
         caption,
-        ["Data set", "Finding", "State", "Random folds", "Leak closed"],
+        ["Data set", "Finding", "State", "Score", "Leak open", "Leak closed"],
         rows,
-        left=3,
+        left=4,
     )
 
 

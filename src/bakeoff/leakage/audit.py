@@ -1,81 +1,119 @@
 """Looks for leaks, and measures each with a quick forest: random folds against the leak closed."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import rankdata
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from bakeoff.analysis import metrics
-from bakeoff.data.preparing import contiguous_blocks
 from bakeoff.data.repeats import copied_rows
-from bakeoff.data.splitting import Splitter
+from bakeoff.data.spelling import find_column
+from bakeoff.data.splitting import Splitter, contiguous_blocks
 from bakeoff.data.table import Table
 from bakeoff.errors import BakeoffError
 from bakeoff.files import Json
+from bakeoff.leakage.row_order import neighbours_alike
+from bakeoff.scoring import metrics
+from bakeoff.scoring.predictions import concatenate
 from bakeoff.search.cross_validation import cross_predict
 from bakeoff.search.fitting import take_apart
-from bakeoff.search.predictions import concatenate
 
 _MOST_ROWS, _FOLDS, _TREES = 10_000, 5, 50
 _MATERIAL_GAP = 0.02
 _GIVES_AWAY = 0.97
-_ALIKE = 0.1
 BLOCKS = 10
 FEWEST_ROWS = 30
 
 
 def audit(table: Table, metric: str, settings: Json) -> list[Json]:
     """The leaks found, and those that the study closes, each with both scores."""
-    if len(table.y) < FEWEST_ROWS:
-        return []
-    quick = _QuickModel(table, metric)
-    rows, X = quick.rows, quick.X
-    together = table.summary["kept_together"]
-    strata = quick.y if table.classes else np.zeros(len(rows))
-    findings = []
+    checks = Audit(table, settings, metric)
+    groups = checks.groups()
+    found = [checks.repeats(), checks.giveaway(), *groups]
+    explained = any(groups) and not settings["blocks"]
+    return [leak for leak in [*found, None if explained else checks.order()] if leak]
 
-    def note(kind: str, detail: str, remedy: Json, closed: bool, **change: np.ndarray) -> None:
-        if (scores := quick.compare(**change)) and (closed or scores["material"]):
-            findings.append(
-                {"kind": kind, "detail": detail, "remedy": remedy, "closed": closed, **scores}
-            )
 
-    if (copies := copied_rows(table.X)) is not None:
+class Audit:
+    """Each check gives a finding if its leak is material or closed already, and otherwise None."""
+
+    def __init__(self, table: Table, settings: Json, metric: str | None = None) -> None:
+        self.table, self.settings = table, settings
+        self.together = table.summary["kept_together"]
+        self.quick = _QuickModel(table, metric)
+
+    def repeats(self) -> Json | None:
+        if (copies := copied_rows(self.table.X)) is None:
+            return None
         detail = f"{len(copies) - len(np.unique(copies)):,} rows repeat another row"
-        note("repeats", detail, {"repeats": "together"}, "repeats" in together, groups=copies[rows])
-    if giveaways := [
-        at for at in range(X.shape[1]) if _gives_away(X[:, at], quick.y, bool(table.classes))
-    ]:
-        names = list(dict.fromkeys(table.features[at].column for at in giveaways))
-        others = np.array([feature.column not in names for feature in table.features])
-        detail = f"{', '.join(map(repr, names))} alone all but gives away the target"
-        note("giveaway", detail, {"drop": names}, False, columns=others)
-    if "group" in together:
-        detail = f"rows share a value of {table.summary['group']!r}"
-        note("group", detail, {"group": table.summary["group"]}, True, groups=table.groups[rows])
-    elif not settings["time"]:
-        for name, codes in zip(table.summary["identifiers"], table.identifiers, strict=True):
-            note(
-                "group",
-                f"rows share a value of {name!r}",
-                {"group": name},
-                False,
-                groups=codes[rows],
+        return self._measure("repeats", detail, "repeats", "together", copies[self.quick.rows])
+
+    def giveaway(self, sparing: Collection[str] = ()) -> Json | None:
+        if len(self.table.y) < FEWEST_ROWS:
+            return None
+        columns = [feature.column for feature in self.table.features]
+        spared = {find_column(name, columns) for name in sparing}
+        names = list(
+            dict.fromkeys(
+                name
+                for name, values in zip(columns, self.quick.X.T, strict=True)
+                if name not in spared
+                and _gives_away(values, self.quick.y, bool(self.table.classes))
             )
-    explained = any(f["kind"] == "group" for f in findings) or settings["time"]
-    if "blocks" in together or (not explained and _neighbours_alike(X, strata)):
-        blocks = contiguous_blocks(strata, settings["blocks"] or BLOCKS)
-        remedy = {"blocks": settings["blocks"] or BLOCKS}
-        note("order", "neighbouring rows are alike", remedy, "blocks" in together, groups=blocks)
-    return findings
+        )
+        if not names:
+            return None
+        detail = f"{', '.join(map(repr, names))} alone all but gives away the target"
+        return self._measure("giveaway", detail, "drop", names, columns=~np.isin(columns, names))
+
+    def groups(self) -> list[Json | None]:
+        table, summary = self.table, self.table.summary
+        suspects = dict(zip(summary["identifiers"], table.identifiers, strict=True))
+        if "group" in self.together:
+            suspects = {summary["group"]: table.groups}
+        elif self.settings["time"]:
+            return []
+        return [
+            self._measure(
+                "group", f"rows share a value of {name!r}", "group", name, codes[self.quick.rows]
+            )
+            for name, codes in suspects.items()
+        ]
+
+    def order(self) -> Json | None:
+        strata = self.quick.y * bool(self.table.classes)
+        explained = "group" in self.together or self.settings["time"]
+        X = np.column_stack([self.quick.X, self.quick.y])
+        kinds = [*(feature.kind for feature in self.table.features), "target"]
+        if not self.settings["blocks"] and (explained or not neighbours_alike(X, strata, kinds)):
+            return None
+        n_blocks = self.settings["blocks"] or BLOCKS
+        blocks = contiguous_blocks(strata, n_blocks)
+        return self._measure("order", "neighbouring rows are alike", "blocks", n_blocks, blocks)
+
+    def _measure(
+        self,
+        kind: str,
+        detail: str,
+        key: str,
+        value: object,
+        groups: np.ndarray | None = None,
+        columns: np.ndarray | None = None,
+    ) -> Json | None:
+        """`key: value` is the setting that closes the leak."""
+        closed = key in self.together
+        scores = len(self.table.y) >= FEWEST_ROWS and self.quick.compare(groups, columns)
+        if not scores or not (closed or scores["material"]):
+            return None
+        return {"kind": kind, "detail": detail, "remedy": {key: value}, "closed": closed, **scores}
 
 
 class _QuickModel:
-    def __init__(self, table: Table, metric: str) -> None:
-        self.table, self.metric = table, metric
+    def __init__(self, table: Table, metric: str | None) -> None:
+        self.judge = "roc_auc" if table.classes else "r2"
+        self.table, self.metric = table, metric or self.judge
         self.rows = np.arange(len(table.y))
         if len(self.rows) > _MOST_ROWS:  # runs of neighbours, so that row order still shows
             runs = np.array_split(self.rows, 20)
@@ -106,13 +144,9 @@ class _QuickModel:
         self, groups: np.ndarray | None, columns: np.ndarray | None
     ) -> tuple[float, float, float]:
         """The study's metric, and a unit-free score by which to judge a gap, with its error."""
-        X = (
-            self.X
-            if columns is None
-            else self.X[:, columns]
-            if columns.any()
-            else 0 * self.X[:, :1]
-        )
+        X = self.X
+        if columns is not None:
+            X = X[:, columns] if columns.any() else 0 * X[:, :1]
         empty = np.empty(0)
         view = replace(
             self.table, y=self.y, groups=empty if groups is None else groups, times=empty
@@ -128,9 +162,8 @@ class _QuickModel:
             (o.predictions[0], self.y[held]) for o, (_, held) in zip(outcomes, folds, strict=True)
         ]
         pooled = concatenate([p for p, _ in parts]), np.concatenate([y for _, y in parts])
-        judge = "roc_auc" if n_classes else "r2"
-        judged = metrics.score(judge, *pooled)
-        by_fold = np.nan_to_num([metrics.score(judge, *part) for part in parts], nan=judged)
+        judged = metrics.score(self.judge, *pooled)
+        by_fold = np.nan_to_num([metrics.score(self.judge, *part) for part in parts], nan=judged)
         return metrics.score(self.metric, *pooled), judged, by_fold.std(ddof=1) / np.sqrt(_FOLDS)
 
 
@@ -154,16 +187,3 @@ def _gives_away(column: np.ndarray, y: np.ndarray, classifies: bool) -> bool:
         if score < _GIVES_AWAY:
             return False
     return True
-
-
-def _neighbours_alike(X: np.ndarray, strata: np.ndarray) -> bool:
-    """Whether most columns' ranks correlate from one row of a class to its next."""
-    products, squares = np.zeros((2, X.shape[1]))
-    for stratum in np.unique(strata):
-        ranks = rankdata(X[strata == stratum], axis=0) / (strata == stratum).sum()
-        ranks -= ranks.mean(axis=0)
-        products += (ranks[1:] * ranks[:-1]).sum(axis=0)
-        squares += (ranks**2).sum(axis=0)
-    varied = squares > 1e-9
-    bar = max(_ALIKE, 3 / np.sqrt(len(X)))
-    return bool(varied.any() and np.median(products[varied] / squares[varied]) > bar)

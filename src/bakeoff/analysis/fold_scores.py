@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from bakeoff.analysis import metrics
 from bakeoff.analysis.stored import Block, pooled
 from bakeoff.files import Json
-from bakeoff.search.predictions import Predictions, from_probabilities
+from bakeoff.scoring import metrics
+from bakeoff.scoring.predictions import Predictions, from_probabilities
 
 PARTS = ("train", "val", "test")
 

@@ -1,0 +1,1 @@
+"""Finding leaks, measuring them and closing them."""

@@ -9,9 +9,11 @@ if (source / "bakeoff").is_dir():
     paths = [str(source), os.getenv("PYTHONPATH")]
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, paths)))
 
+from bakeoff.workflow.directives import Directives
 from bakeoff.workflow.session import Session
 
 session = Session(workflow, config)
+directives = Directives(workflow, session)
 
 
 wildcard_constraints:
@@ -44,7 +46,7 @@ rule all:
 rule check:
     """Everything that comes before the first fit."""
     input:
-        session.checks(),
+        directives.checks(),
 
 
 onstart:

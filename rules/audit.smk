@@ -1,21 +1,21 @@
 rule audit:
     """Look for leaks and measure each."""
     input:
-        unpack(session.inputs("audit")),
+        unpack(directives.inputs("audit")),
     output:
-        **session.plan.outputs("audit"),
+        **directives.outputs("audit"),
     log:
-        **session.log("audit"),
-    priority: session.priority("audit")
+        **directives.log("audit"),
+    priority: directives.priority("audit")
     group:
-        session.group("audit")
+        directives.group("audit")
     conda:
         "../envs/bakeoff.yaml"
     resources:
-        mem_mb=session.mem_mb("audit"),
-        runtime=session.runtime("audit"),
+        mem_mb=directives.mem_mb("audit"),
+        runtime=directives.runtime("audit"),
     params:
-        launcher=session.launcher(),
-        request=session.request("audit"),
+        launcher=directives.launcher(),
+        request=directives.request("audit"),
     shell:
         "exec {params.launcher:q} <<< {params.request:q}"

@@ -1,15 +1,15 @@
 rule download:
     """Fetch a data set from the first of its sources that delivers."""
     output:
-        **session.plan.outputs("download"),
+        **directives.outputs("download"),
     log:
-        **session.log("download"),
-    priority: session.priority("download")
+        **directives.log("download"),
+    priority: directives.priority("download")
     localrule: True
     conda:
         "../envs/bakeoff.yaml"
     params:
-        launcher=session.launcher(),
-        request=session.request("download"),
+        launcher=directives.launcher(),
+        request=directives.request("download"),
     shell:
         "exec {params.launcher:q} <<< {params.request:q}"

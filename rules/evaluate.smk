@@ -1,23 +1,23 @@
 rule evaluate:
     """Refit the winner with its own library, and store its predictions."""
     input:
-        unpack(session.inputs("evaluate")),
+        unpack(directives.inputs("evaluate")),
     output:
-        **session.plan.outputs("evaluate"),
+        **directives.outputs("evaluate"),
     log:
-        **session.log("evaluate"),
-    priority: session.priority("evaluate")
+        **directives.log("evaluate"),
+    priority: directives.priority("evaluate")
     group:
-        session.group("evaluate")
+        directives.group("evaluate")
     conda:
         "../envs/bakeoff.yaml"
-    threads: session.threads("evaluate")
+    threads: directives.threads("evaluate")
     resources:
-        mem_mb=session.mem_mb("evaluate"),
-        runtime=session.runtime("evaluate"),
-        retries_left=session.retries_left(),
+        mem_mb=directives.mem_mb("evaluate"),
+        runtime=directives.runtime("evaluate"),
+        retries_left=directives.retries_left(),
     params:
-        launcher=session.launcher(),
-        request=session.request("evaluate"),
+        launcher=directives.launcher(),
+        request=directives.request("evaluate"),
     shell:
         "exec {params.launcher:q} {threads} {resources.retries_left} <<< {params.request:q}"

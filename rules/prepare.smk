@@ -1,21 +1,21 @@
 rule prepare:
     """Type the columns, read the target and draw the stratified sample."""
     input:
-        unpack(session.inputs("prepare")),
+        unpack(directives.inputs("prepare")),
     output:
-        **session.plan.outputs("prepare"),
+        **directives.outputs("prepare"),
     log:
-        **session.log("prepare"),
-    priority: session.priority("prepare")
+        **directives.log("prepare"),
+    priority: directives.priority("prepare")
     group:
-        session.group("prepare")
+        directives.group("prepare")
     conda:
         "../envs/bakeoff.yaml"
     resources:
-        mem_mb=session.mem_mb("prepare"),
-        runtime=session.runtime("prepare"),
+        mem_mb=directives.mem_mb("prepare"),
+        runtime=directives.runtime("prepare"),
     params:
-        launcher=session.launcher(),
-        request=session.request("prepare"),
+        launcher=directives.launcher(),
+        request=directives.request("prepare"),
     shell:
         "exec {params.launcher:q} <<< {params.request:q}"

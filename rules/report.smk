@@ -1,7 +1,7 @@
 rule report:
     """Render the tables, figures, report.html and paper.pdf."""
     input:
-        unpack(session.inputs("report")),
+        unpack(directives.inputs("report")),
     output:
         html=report(f"{session.folder}/report.html", category="Write-up"),
         pdf=report(f"{session.folder}/paper.pdf", category="Write-up"),
@@ -9,16 +9,16 @@ rule report:
         tables=directory(f"{session.folder}/tables"),
         figures=directory(f"{session.folder}/figures"),
     log:
-        **session.log("report"),
+        **directives.log("report"),
         stamp=session.plan.report.outputs["stamp"],
     conda:
         "../envs/bakeoff.yaml"
     resources:
-        mem_mb=session.mem_mb("report"),
-        runtime=session.runtime("report"),
+        mem_mb=directives.mem_mb("report"),
+        runtime=directives.runtime("report"),
     params:
-        launcher=session.launcher(),
-        request=session.request("report"),
+        launcher=directives.launcher(),
+        request=directives.request("report"),
         key=session.plan.report.wildcards["key"],  # for whoever asks for one output by name
     shell:
         "exec {params.launcher:q} <<< {params.request:q}"

@@ -1,21 +1,21 @@
 rule split:
     """Choose the training, validation and test rows."""
     input:
-        unpack(session.inputs("split")),
+        unpack(directives.inputs("split")),
     output:
-        **session.plan.outputs("split"),
+        **directives.outputs("split"),
     log:
-        **session.log("split"),
-    priority: session.priority("split")
+        **directives.log("split"),
+    priority: directives.priority("split")
     group:
-        session.group("split")
+        directives.group("split")
     conda:
         "../envs/bakeoff.yaml"
     resources:
-        mem_mb=session.mem_mb("split"),
-        runtime=session.runtime("split"),
+        mem_mb=directives.mem_mb("split"),
+        runtime=directives.runtime("split"),
     params:
-        launcher=session.launcher(),
-        request=session.request("split"),
+        launcher=directives.launcher(),
+        request=directives.request("split"),
     shell:
         "exec {params.launcher:q} <<< {params.request:q}"

@@ -1,23 +1,23 @@
 rule tune:
     """Score every candidate on the folds, and pick the winner."""
     input:
-        unpack(session.inputs("tune")),
+        unpack(directives.inputs("tune")),
     output:
-        **session.plan.outputs("tune"),
+        **directives.outputs("tune"),
     log:
-        **session.log("tune"),
-    priority: session.priority("tune")
+        **directives.log("tune"),
+    priority: directives.priority("tune")
     group:
-        session.group("tune")
+        directives.group("tune")
     conda:
         "../envs/bakeoff.yaml"
-    threads: session.threads("tune")
+    threads: directives.threads("tune")
     resources:
-        mem_mb=session.mem_mb("tune"),
-        runtime=session.runtime("tune"),
-        retries_left=session.retries_left(),
+        mem_mb=directives.mem_mb("tune"),
+        runtime=directives.runtime("tune"),
+        retries_left=directives.retries_left(),
     params:
-        launcher=session.launcher(),
-        request=session.request("tune"),
+        launcher=directives.launcher(),
+        request=directives.request("tune"),
     shell:
         "exec {params.launcher:q} {threads} {resources.retries_left} <<< {params.request:q}"

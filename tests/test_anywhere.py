@@ -86,26 +86,19 @@ def test_the_demo_from_a_wheel_and_through_slurm(here):
     assert 0 < submitted.count(str(here / "cluster")) < 18  # for 92 jobs
 
 
-def test_the_generic_profile(frame):
-    study = write_study(small_study(frame))
+def test_the_generic_profile_retries_a_dead_job_with_more_memory(frame):
+    shutil.copy(ROOT / "tests/estimators.py", ".")
+    Path("fault").write_text("crash")
+    study = write_study(small_study(frame, models={"own": {"estimator": "estimators.Logged"}}))
     Path("submit").write_text(
         '#!/bin/sh\necho "$@" >> submitted\nshift 3\nsh "$1" > /dev/null 2>&1 &\necho $!\n'
     )
     command = "sh submit {threads} {resources.mem_mb} {resources.runtime}"
-    cli(
-        "run",
-        study,
-        "--profile",
-        "generic",
-        "--cluster-generic-submit-cmd",
-        command,
-        "--seconds-between-status-checks",
-        1,
-        "--until",
-        "evaluate",
-    )
-    assert len(Path("submitted").read_text().splitlines()) == 2  # the data, and the tuple
-    assert list(Path("results/s/jobs").rglob("evaluate-*.parquet"))
+    options = ["--seconds-between-status-checks", 1, "--retries", 1, "--until", "evaluate"]
+    cli("run", study, "--profile", "generic", "--cluster-generic-submit-cmd", command, *options)
+    _data, first, second = (line.split() for line in Path("submitted").read_text().splitlines())
+    assert int(second[1]) == pytest.approx(2 * int(first[1]), abs=2)
+    assert "SIGSEGV" in next(Path("results/s/jobs").rglob("evaluate-*.json")).read_text()
 
 
 def test_as_a_module_with_snakemakes_own_report(frame):

@@ -6,6 +6,7 @@ import pytest
 from sklearn import datasets
 
 from bakeoff.data.splitting import Splitter
+from bakeoff.errors import BakeoffError
 from bakeoff.leakage.audit import audit
 from tests.helpers import SHARED, cli, needs_shared, patients, run_stages, small_study, table_of
 
@@ -73,6 +74,41 @@ def test_a_recurring_identifier():
     assert leaks(visits)["group"]["closed"]
     for train, test in every_pair(table_of(visits), 0.7):
         assert not set(visits.index[train]) & set(visits.index[test])
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling"),
+    [("Patient", "{}"), ("patientid", "{}"), ("Subject No.", "{}"), ("who", "PT-{:04}")],
+)
+def test_subjects_stay_together_however_their_column_is_written(frame, name, spelling):
+    people = np.arange(len(frame)) % 50
+    frame[name] = list(map(spelling.format, people))
+    for train, test in every_pair(table_of(frame), 0.7):
+        assert not set(people[train]) & set(people[test])
+
+
+def test_the_subject_outranks_other_identifiers_and_sparse_remarks(frame):
+    rows = np.arange(len(frame))
+    frame = frame.assign(
+        mrn=rows // 5,
+        visit_id=np.where(rows < 195, rows * 7, 0),
+        remark=[f"seen by {n * 'x'}" if n % 2 else "" for n in rows],
+    )
+    assert table_of(frame).summary["group"] == "mrn"
+    assert table_of(frame.assign(patient=rows // 8)).summary["group"] == "patient"
+
+
+def test_a_subject_named_only_in_its_first_row_is_asked_about(frame):
+    frame["patient"] = [f"P{n}" if n % 4 == 0 else "" for n in range(len(frame))]
+    with pytest.raises(BakeoffError, match="fill the column down"):
+        table_of(frame)
+
+
+def test_many_small_categories_stay_a_feature_with_a_hint(frame):
+    frame["town"] = [f"{chr(97 + n % 25)}ville" for n in range(len(frame))]
+    table = table_of(frame)
+    assert table.features[-1].column == "town"
+    assert "set it as `group`" in table.summary["notes"][-1]
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes"])

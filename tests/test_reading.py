@@ -66,7 +66,7 @@ def test_the_clean_file_itself(frame):
     np.testing.assert_array_equal(table.X[:, 3], frame.smoker)
     days = (frame.seen - pd.Timestamp("1970-01-01")).dt.days
     np.testing.assert_array_equal(
-        table.X[:, 4:].T, [days, frame.seen.dt.month, frame.seen.dt.weekday]
+        table.X[:, 4:].T, [days, frame.seen.dt.month, frame.seen.dt.day_of_week]
     )
     assert [table.classes[code] for code in table.y] == list(frame.outcome)
 
@@ -93,6 +93,14 @@ def test_other_formats(frame):
     Path("t.arff").write_text(f"@relation t\n{header}@data\n{csv(frame, header=False, na_rep='?')}")
     for name in ("t.tsv.gz", "t.csv.bz2", "t.zip", "t.parquet", "t.xlsx", "t.arff"):
         assert_same(table_of(name), table_of(frame))
+
+
+def test_a_cell_merged_down_a_column_holds_for_each_row(frame):
+    frame = frame.assign(patient=np.arange(len(frame)) // 4).set_index(["patient", "age"])
+    frame.to_excel("t.xlsx", engine="openpyxl", merge_cells=True, startrow=2, startcol=1)
+    merged, plain = table_of("t.xlsx"), table_of(frame.reset_index())
+    assert_same(merged, plain)
+    np.testing.assert_array_equal(merged.groups, np.arange(len(frame)) // 4)
 
 
 @pytest.mark.parametrize(

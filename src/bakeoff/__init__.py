@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from bakeoff.analysis.results import load
     from bakeoff.search.grid_search import FastGridSearchCV
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["FastGridSearchCV", "load"]
 
 # Imported on first use, so that the command line and job launchers start quickly.

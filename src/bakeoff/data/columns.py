@@ -1,6 +1,5 @@
 """Decides what each column holds, and turns its cells into numbers."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,10 +14,6 @@ from bakeoff.files import Json
 MISSING_CODE, UNSEEN_CODE = -1, -2
 _EVIDENCE_ROWS = 2000
 _LARGEST = float(np.finfo(np.float32).max)
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid|mrn)($|[\W_]))|[a-z]I[Dd]$"
-    r"|(?i:^(index|idx|row|no\.?|nr|#|unnamed.*|column 1|row.?(number|no|num))$)"
-)
 
 
 @dataclass
@@ -156,30 +151,3 @@ class Columns:
         measured = self.measure(name, "number" if feature.kind == "number" else "date")
         assert measured is not None
         return measured[1] if feature.kind == "number" else dates.part(measured[1], feature.kind)
-
-
-def is_named_like_identifier(name: str) -> bool:
-    return bool(_ID_NAME.search(name))
-
-
-def identifier_reason(feature: Feature, values: np.ndarray) -> str | None:
-    """Why a column only tells rows or subjects apart, or None if it may describe them."""
-    present = values[values >= 0] if feature.kind == "category" else values[~np.isnan(values)]
-    n_distinct = len(pd.unique(present))
-    if n_distinct < min(20, len(values)):
-        return None
-    if feature.kind == "category" and n_distinct >= 0.9 * len(present):
-        return "nearly every row has a text of its own"
-    if feature.kind == "number" and (present % 1 == 0).all():
-        unique = n_distinct == len(values)
-        if (
-            unique
-            and (np.abs(np.diff(present)) == 1).all()
-            and (present.min() <= 2 or n_distinct > 200)
-        ):
-            return "it numbers the rows"
-    elif feature.kind != "category":
-        return None
-    if is_named_like_identifier(feature.column) and n_distinct >= len(present) / 200:
-        return "it is named like an identifier"
-    return None

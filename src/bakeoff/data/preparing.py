@@ -6,7 +6,17 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import train_test_split
 
-from bakeoff.data.columns import Columns, identifier_reason, is_named_like_identifier
+from bakeoff.data.columns import Columns
+from bakeoff.data.identifiers import (
+    FREE_TEXT,
+    identifier_reason,
+    is_named_like_identifier,
+    may_name_subjects,
+    names_a_subject,
+    refuse_ditto_blanks,
+    repeated_share,
+    subject_column,
+)
 from bakeoff.data.repeats import copied_rows
 from bakeoff.data.spelling import find_column, require_column
 from bakeoff.data.splitting import contiguous_blocks
@@ -40,10 +50,12 @@ def prepare(frame: pd.DataFrame, settings: Json, task: str) -> Table:
     y = target.y[rows].astype(int) if target.classes else target.y[rows]
 
     if identifiers and role.keys() == {"target"} and settings["repeats"] == "together":
-        role["group"] = max(identifiers, key=lambda name: identifiers[name].max())
+        role["group"] = subject_column(identifiers)
     groupings = {}
     if "group" in role:
-        groupings["group"] = _own_group_if_blank(columns.codes(role["group"])[0][rows])
+        members = columns.codes(role["group"])[0]
+        refuse_ditto_blanks(role["group"], members)
+        groupings["group"] = _own_group_if_blank(members[rows])
     if settings["blocks"]:
         groupings["blocks"] = contiguous_blocks(y if target.classes else 0 * y, settings["blocks"])
     if settings["repeats"] == "together" and (copies := copied_rows(X)) is not None:
@@ -52,6 +64,16 @@ def prepare(frame: pd.DataFrame, settings: Json, task: str) -> Table:
     if len(unlabelled):
         notes.append(f"Unlabelled rows ({len(unlabelled):,}) never train; they are scored.")
     notes += [f"Column {name!r} was left out: {reason}." for name, reason in left_out.items()]
+    notes += [
+        (
+            f"Column {f.column!r} has {len(f.levels):,} values. If each is one subject, set it "
+            "as `group`."
+        )
+        for f in features
+        if "group" not in role
+        and f.column not in listed["keep"] | listed["categorical"]
+        and may_name_subjects(f, len(frame))
+    ]
     summary = {
         "file_shape": list(frame.shape),
         "rows": len(rows),
@@ -114,8 +136,12 @@ def _features(
             else not (kept or categorical) and identifier_reason(*parts[0])
         ):
             left_out[name] = reason
-            if len(pd.unique(parts[0][1])) < 0.9 * len(columns.frame):
-                identifiers[name] = columns.codes(name)[0]
+            if reason != FREE_TEXT:
+                codes = columns.codes(name)[0]
+                if names_a_subject(name):
+                    refuse_ditto_blanks(name, codes)
+                if repeated_share(codes) >= 0.01:
+                    identifiers[name] = codes
         else:
             features += [feature for feature, _ in parts]
             values += [column for _, column in parts]

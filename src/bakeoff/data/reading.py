@@ -27,7 +27,8 @@ MAX_CELLS = 100_000_000
 MAX_COLUMNS = 50_000
 _HEAD_ROWS = 50
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WITH_MERGES = (".xlsx", ".xlsm", ".xls")  # calamine does not read those of the others
+_WORKBOOKS = (*_WITH_MERGES, ".xlsb", ".ods")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 
 
@@ -51,7 +52,7 @@ def read_table(
         elif suffix == ".arff":
             frame = _typed(_arff(content))
         elif suffix in _WORKBOOKS:
-            frame = _under_header(_sheet(content, wanted, sheet), wanted)
+            frame = _under_header(_sheet(content, suffix in _WITH_MERGES, wanted, sheet), wanted)
         else:
             cells, delimiter = _delimited(_decode(content))
             frame = _under_header(cells, wanted)
@@ -116,12 +117,12 @@ def _delimited(text: str) -> tuple[pd.DataFrame, str]:
     return cells, delimiter
 
 
-def _sheet(content: bytes, wanted: set[str], name: str | None) -> pd.DataFrame:
+def _sheet(content: bytes, has_merges: bool, wanted: set[str], name: str | None) -> pd.DataFrame:
     with pd.ExcelFile(io.BytesIO(content), engine="calamine") as book:
         names = [str(each) for each in book.sheet_names]
 
         def parse(sheet: str, rows: int | None = None) -> pd.DataFrame:
-            return book.parse(sheet, header=None, dtype="str", na_filter=False, nrows=rows)
+            return pd.read_excel(book, sheet, header=None, dtype="str", na_filter=False, nrows=rows)
 
         if name is not None and name not in names:
             raise BakeoffError(f"sheet: the workbook has no {name!r}. {nearest(name, names)}")
@@ -133,8 +134,22 @@ def _sheet(content: bytes, wanted: set[str], name: str | None) -> pd.DataFrame:
             if len(names) > 1 and found[names[0]]:
                 raise BakeoffError(f"The sheets {listing(names)} all fit. Name one as `sheet`.")
         cells = parse(name or names[0])
-    refuse_oversize(0, *cells.shape)
+        refuse_oversize(0, *cells.shape)
+        if has_merges:
+            sheet = book.book.get_sheet_by_name(name or names[0], load_merged_cells=True)
+            cells = _filled_down(cells, sheet.merged_cell_ranges)
     return cells.apply(lambda column: column.str.removesuffix(" 00:00:00"))
+
+
+def _filled_down(cells: pd.DataFrame, merges: list[Any]) -> pd.DataFrame:
+    """A cell merged down a column holds for each of its rows, but is stored in the first alone."""
+    if not merges:
+        return cells
+    values = cells.to_numpy(object, copy=True)
+    for (top, left), (bottom, right) in merges:
+        if left == right < values.shape[1] and top < len(values):
+            values[top : bottom + 1, left] = values[top, left]
+    return pd.DataFrame(values, dtype="str")
 
 
 def _parquet(content: bytes) -> pd.DataFrame:

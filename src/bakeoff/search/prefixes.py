@@ -7,6 +7,7 @@ from typing import Any
 
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 
 from bakeoff.scoring.predictions import Outcome, Predictions, respond
 from bakeoff.search.coverage import is_valid, settings_apart_from
@@ -27,6 +28,7 @@ _NOT_PREFIXES = (
     "warm_start",
 )
 _BOOSTERS = ("boosting_type", "boosting", "booster")
+_AVERAGING = (RandomForestRegressor, ExtraTreesRegressor)
 _PER_MEMBER = ("estimators_", "estimators_features_", "estimator_weights_")
 
 
@@ -49,10 +51,24 @@ def run(
     plain = type(largest).__name__.startswith("GradientBoosting") and largest.init is None
     with config_context(skip_parameter_validation=(plain and is_valid(largest)) or None):
         largest.fit(X, y)
+    sizes = [model.n_estimators for model in models]
+    if type(largest) in _AVERAGING and len(sizes) > 1 and largest.n_outputs_ == 1:
+        means = [_running_means(largest, set(sizes), query) for query in queries]
+        return [Outcome([each[size] for each in means]) for size in sizes]
     return [
         Outcome([_respond_with_first(largest, model.n_estimators, q, methods) for q in queries])
         for model in models
     ]
+
+
+def _running_means(forest: Any, sizes: set[int], X: Any) -> dict[int, Predictions]:
+    """A forest is the mean of its trees, summed in order, so each tree is asked only once."""
+    X, total, means = forest._validate_X_predict(X), 0.0, {}
+    for size, tree in enumerate(forest.estimators_, start=1):
+        total = total + tree.predict(X, check_input=False)
+        if size in sizes:
+            means[size] = Predictions({"predict": total / size})
+    return means
 
 
 def _respond_with_first(fitted: Any, size: int, X: Any, methods: Collection[str]) -> Predictions:

@@ -1,4 +1,4 @@
-"""What the Snakefile calls: the study that was asked for, its rules' settings, and run hooks."""
+"""What the Snakefile calls: the study that was asked for, and the hooks of its run."""
 
 import gc
 import json
@@ -6,7 +6,6 @@ import os
 import pickle
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,12 +16,11 @@ from bakeoff.files import Json, atomic, read_json, sha256
 from bakeoff.locations import WORKFLOW
 from bakeoff.study.loading import find_study, load_study
 from bakeoff.study.resolving import resolve
-from bakeoff.workflow import launch
 from bakeoff.workflow.plan import Plan, Step
 from bakeoff.workflow.resources import Estimates
 from bakeoff.workflow.server import start_server
 
-_FROZEN_PLAN = "BAKEOFF_PLAN"
+_FROZEN_PLAN, _RETRIES = "BAKEOFF_PLAN", "BAKEOFF_RETRIES"
 _DEFAULT_JOBS_PER_SECOND = 100
 
 
@@ -49,7 +47,9 @@ class Session:
         # A large graph of jobs is millions of live objects, which collections would keep scanning.
         gc.set_threshold(100_000)
         self._workflow = workflow
-        self._conda = any(m.name == "CONDA" for m in workflow.deployment_settings.deployment_method)
+        self.uses_conda = any(
+            m.name == "CONDA" for m in workflow.deployment_settings.deployment_method
+        )
         self.started = self.reported = False
         self.waiting: list[Step] = []
         try:
@@ -78,84 +78,29 @@ class Session:
             paths = (
                 [] if config.keys() & {"extends", "datasets"} else [find_study("paper", WORKFLOW)]
             )
-        environment = sha256(WORKFLOW / "envs" / "requirements.txt") if self._conda else ""
+        environment = sha256(WORKFLOW / "envs" / "requirements.txt") if self.uses_conda else ""
         return make_plan(paths, _typed(config), environment)
 
     @property
     def is_dry(self) -> bool:
         return bool(self._workflow.dryrun)
 
-    def _each(self, rule: str, value: Callable[[Step], Any]) -> Callable[[Any], Any]:
-        return lambda wildcards: value(self.plan.step(rule, wildcards))
+    @property
+    def retries(self) -> int:
+        """Snakemake tells a submitted job its attempt, but not how many the run allows."""
+        if self._workflow.is_main_process:
+            return int(self._workflow.execution_settings.retries)
+        return int(os.environ.get(_RETRIES, 0))
 
-    def inputs(self, rule: str) -> Callable[[Any], Any]:
-        return self._each(rule, lambda step: step.inputs)
-
-    # These two hold more than what decides results. Snakemake reruns nothing for a change in a
-    # parameter whose function takes `output`.
-
-    def launcher(self) -> Callable[..., list[str]]:
-        command = ["python" if self._conda else sys.executable, "-P", launch.__file__]
-        return lambda wildcards, output: command
-
-    def request(self, rule: str) -> Callable[..., str]:
-        logs = self.log(rule)
-
-        def as_json(wildcards: Any, output: Any) -> str:
-            step = self.plan.step(rule, wildcards)
-            request = {
-                "stage": rule,
-                "inputs": {k: path for k, path in step.inputs.items() if isinstance(path, str)},
-                "outputs": step.outputs | dict(output.items()),
-                "spec": step.spec,
-            }
-            return json.dumps(request | {k: v.format(**step.wildcards) for k, v in logs.items()})
-
-        return as_json
-
-    def priority(self, rule: str) -> Callable[[Any], Any]:
-        return self._each(rule, self.estimates.priority)
-
-    def group(self, rule: str) -> Callable[[Any], Any]:
-        """Groups do nothing on one machine, but a dry run would still spend its time on them."""
-        group = self._each(rule, self.estimates.group)
-        return lambda wildcards: group(wildcards) if self._workflow.non_local_exec else None
-
-    def threads(self, rule: str) -> Callable[[Any], Any]:
-        local = self._workflow.is_main_process
-        return self._each(
-            rule, lambda step: self.estimates.threads(step, self._cores()) if local else 1
-        )
-
-    def _cores(self) -> int:
-        return (self._workflow.resource_settings.cores or 1) if self._workflow.local_exec else 1
-
-    def mem_mb(self, rule: str) -> Callable[..., int]:
-        return lambda wildcards, threads, attempt: self.estimates.mem_mb(
-            self.plan.step(rule, wildcards), threads, attempt
-        )
-
-    def runtime(self, rule: str) -> Callable[..., int]:
-        return lambda wildcards, attempt: self.estimates.minutes(
-            self.plan.step(rule, wildcards), attempt
-        )
-
-    def retries_left(self) -> Callable[..., int]:
-        return lambda wildcards, attempt: self._workflow.execution_settings.retries + 1 - attempt
-
-    def log(self, rule: str) -> dict[str, str]:
-        """Jobs write their own benchmark record: Snakemake's would time only the launcher."""
-        paths = {
-            "log": self.plan.pattern(rule, "logs", "log"),
-            "benchmark": self.plan.pattern(rule, "benchmarks", "tsv"),
-        }
-        if rule in ("aggregate", "report"):
-            return {name: path.replace("-{key}", "") for name, path in paths.items()}
-        return paths
-
-    def checks(self) -> list[str]:
-        steps = self.plan.of("audit") + self.plan.of("split")
-        return [path for step in steps for path in step.outputs.values()]
+    def serve_submitted_jobs(self) -> None:
+        """A submitted bundle runs no hooks, so its server starts when a launcher is asked for."""
+        workflow = self._workflow
+        if self.started or self.uses_conda or workflow.is_main_process or not workflow.local_exec:
+            return
+        self.started = True
+        keys = {job.wildcards_dict.get("key") for job in workflow.dag_settings.target_jobs}
+        if len(keys) > 1:
+            start_server([s for s in self.plan.steps.values() if s.wildcards["key"] in keys])
 
     def start(self) -> None:
         """Take the folder. The system frees the lock when this process ends, however it ends."""
@@ -169,14 +114,14 @@ class Session:
             path = Path(self.folder, "jobs", "plans", f"{self.plan.report.wildcards['key']}.pickle")
             with atomic(path) as partial:
                 partial.write_bytes(pickle.dumps(self.plan))
-            os.environ[_FROZEN_PLAN] = str(path.absolute())
+            os.environ.update({_FROZEN_PLAN: str(path.absolute()), _RETRIES: str(self.retries)})
             return
         # Snakemake's limit on submissions leaves a timer for each finished job, which wakes the
         # scheduler every second from then on. Its default is meant for clusters.
         limiter = self._workflow.scheduler.job_rate_limiter
         if limiter and limiter.max_jobs / limiter.timespan >= _DEFAULT_JOBS_PER_SECOND:
             self._workflow.scheduler.job_rate_limiter = None
-        if not self._conda:
+        if not self.uses_conda:
             start_server(self.waiting)
 
     def finish(self) -> None:

@@ -1,0 +1,81 @@
+"""Tells the columns that name rows or subjects from those that describe them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.data.table import Feature
+from bakeoff.errors import BakeoffError
+
+_SUBJECTS = (
+    "patient|subject|participant|person|respondent|customer|client|user|member|household|account"
+    "|employee|student"
+)
+_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|mrn)($|[\W_]))|[a-z]I[Dd]$"
+    r"|(?i:^(index|idx|row|no\.?|nr|#|unnamed.*|column 1|row.?(number|no|num))$)"
+    rf"|(?i:^({_SUBJECTS})[\W_]*(id|no|nr|num|number|code|key|name|ref)?[\W_]*$)"
+)
+_SERIAL = re.compile(r"([^\W\d_]+[-_ #/]?)\d{3,}")
+FREE_TEXT = "nearly every row has a text of its own"
+_FEWEST_VALUES, _LARGEST_GROUP, _SMALL_GROUP = 20, 200, 20
+
+
+def is_named_like_identifier(name: str) -> bool:
+    return bool(_NAME.search(name))
+
+
+def identifier_reason(feature: Feature, values: np.ndarray) -> str | None:
+    """Why a column only tells rows or subjects apart, or None if it may describe them."""
+    is_text = feature.kind == "category"
+    present = values[values >= 0] if is_text else values[~np.isnan(values)]
+    n_distinct = len(pd.unique(present))
+    is_whole = feature.kind == "number" and (present % 1 == 0).all()
+    if n_distinct < min(_FEWEST_VALUES, len(values)) or not (is_text or is_whole):
+        return None
+    counts_up = is_whole and n_distinct == len(values) and (np.abs(np.diff(present)) == 1).all()
+    if counts_up and (present.min() <= 2 or n_distinct > 200):
+        return "it numbers the rows"
+    if n_distinct < len(present) / _LARGEST_GROUP:
+        return None
+    if is_named_like_identifier(feature.column):
+        return "it is named like an identifier"
+    prefixes = {match and match[1] for match in map(_SERIAL.fullmatch, feature.levels)}
+    if len(prefixes) == 1 and None not in prefixes:
+        return "it holds serial numbers"
+    return FREE_TEXT if is_text and n_distinct >= 0.9 * len(present) else None
+
+
+def repeated_share(codes: np.ndarray) -> float:
+    """The share of rows whose value stands in an earlier row too. A code below 0 is a blank."""
+    present = codes[codes >= 0]
+    return (len(present) - len(np.unique(present))) / len(codes)
+
+
+def subject_column(identifiers: dict[str, np.ndarray]) -> str:
+    """Of recurring identifiers, the one named for a subject, or else the finest in common use."""
+
+    def merit(name: str) -> tuple[bool, bool, int]:
+        codes = identifiers[name]
+        return names_a_subject(name), repeated_share(codes) > 0.1, codes.max()
+
+    return max(identifiers, key=merit)
+
+
+def names_a_subject(name: str) -> bool:
+    return bool(re.search(_SUBJECTS, name, re.IGNORECASE))
+
+
+def refuse_ditto_blanks(name: str, codes: np.ndarray) -> None:
+    """Some tables name a subject only in its first row. Then blanks would pass for strangers."""
+    if codes[0] >= 0 and (codes < 0).mean() > 0.2 and not repeated_share(codes):
+        raise BakeoffError(
+            f"Column {name!r} has each value once, and is blank in {(codes < 0).sum():,} rows. If "
+            "a blank means the same as above, fill the column down. If not, list it under `drop`."
+        )
+
+
+def may_name_subjects(feature: Feature, n_rows: int) -> bool:
+    """Many small categories could be people or, say, postcodes. Only the user knows which."""
+    return len(feature.levels) >= max(_FEWEST_VALUES, n_rows / _SMALL_GROUP)

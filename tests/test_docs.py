@@ -39,10 +39,9 @@ def test_links_lead_somewhere():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
             assert (page.parent / target).exists(), (page, target)
-            assert (
-                not anchor
-                or f"# {anchor.replace('-', ' ')}" in (page.parent / target).read_text().lower()
-            )
+            assert not anchor or f"#-{anchor}" in (
+                page.parent / target
+            ).read_text().lower().replace(" ", "-")
 
 
 @pytest.mark.parametrize("block", shown("yaml"), ids=lambda block: block.split()[1])

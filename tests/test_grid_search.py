@@ -83,6 +83,7 @@ def same_search(estimator, grid, X=X, y=y, fit=None, **options):
             SIZES,
             "library",
         ),
+        (LGBMClassifier(verbose=-1, n_jobs=1, max_iter=7), SIZES, "library"),
         (XGBClassifier(n_jobs=1, subsample=0.7, random_state=0), SIZES, PREFIXES),
         (
             KNeighborsClassifier(),

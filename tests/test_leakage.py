@@ -90,11 +90,11 @@ def test_subjects_stay_together_however_their_column_is_written(frame, name, spe
 def test_the_subject_outranks_other_identifiers_and_sparse_remarks(frame):
     rows = np.arange(len(frame))
     frame = frame.assign(
-        mrn=rows // 5,
+        case_id=rows // 5,
         visit_id=np.where(rows < 195, rows * 7, 0),
         remark=[f"seen by {n * 'x'}" if n % 2 else "" for n in rows],
     )
-    assert table_of(frame).summary["group"] == "mrn"
+    assert table_of(frame).summary["group"] == "case_id"
     assert table_of(frame.assign(patient=rows // 8)).summary["group"] == "patient"
 
 
@@ -158,6 +158,44 @@ def test_a_full_factorial_table_is_no_leak():
     frame = pd.DataFrame(itertools.product(levels, repeat=5)).add_prefix("x")
     frame["outcome"] = frame.map(levels.get).mul([3, 3, 2, 1, 1]).sum(axis=1) > 15
     assert not leaks(frame)
+
+
+def test_drift_with_interleaved_classes_is_no_leak():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(800, 5)).cumsum(axis=0)).add_prefix("x")
+    frame["cause"] = random.normal(size=800)
+    frame["outcome"] = frame.cause + random.normal(0, 1.5, 800) > 0
+    assert not leaks(frame)
+    assert leaks(frame, blocks=10)["order"]["kept_apart"] > 0.6
+
+
+def test_copies_do_not_chain_blocks_together():
+    frame = pd.concat([recordings(), recordings().sample(40, random_state=0)])
+    table = table_of(frame, blocks=10)
+    assert len(set(table.groups)) == 10
+    for train, test in every_pair(table, 0.2):
+        assert not set(frame.index[train]) & set(frame.index[test])
+
+
+@pytest.mark.parametrize("key", ["drop", "categorical"])
+def test_a_listed_identifier_still_keeps_its_rows_together(frame, key):
+    frame["case_id"] = np.arange(len(frame)) % 40
+    assert table_of(frame, **{key: ["case_id"]}).summary["group"] == "case_id"
+
+
+def test_few_subjects_and_nested_identifiers(frame):
+    rows = np.arange(len(frame))
+    assert table_of(frame.assign(subject_id=rows % 8)).summary["group"] == "subject_id"
+    nested = frame.assign(case_id=rows // 10, scan_id=rows // 2)
+    assert table_of(nested).summary["group"] == "case_id"
+    assert "group" not in table_of(frame.assign(subject=frame.ward, household=rows % 6)).summary
+
+
+def test_a_column_with_all_the_signal_is_asked_about(frame):
+    frame["outcome"] = frame.age > 50
+    with pytest.raises(BakeoffError, match=r"'age' alone .* under `keep`; if not, under `drop`"):
+        run_stages(small_study(frame))
+    assert run_stages(small_study(frame, {"keep": ["age"]})).runs.test_accuracy[0] > 0.9
 
 
 def test_a_counter_does_not_hide_recordings():

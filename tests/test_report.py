@@ -136,3 +136,28 @@ def test_the_notebook(here, frame, monkeypatch):
     notebook = nbformat.read(ROOT / "notebooks/explore.ipynb", as_version=4)
     NotebookClient(notebook, timeout=120).execute()
     assert all(cell.outputs for cell in notebook.cells if cell.cell_type == "code")
+
+
+def test_the_authors_own_sections_stand_in_order_and_stay_text(here, frame):
+    own = {
+        "subtitle": "Autumn term",
+        "abstract": "We asked <why>.",
+        "introduction": "First\nline.\n\nSecond one.",
+        "discussion": "It varies.",
+        "conclusion": "It works.",
+        "references": ["Zeta, 2020."],
+    }
+    dataset = {"target": "age", "above": "median", "class_names": ["younger", "older"]}
+    results = run_stages(small_study(frame, dataset, **own), report=True)
+    page = (results.folder / "report.html").read_text()
+    parts = [
+        "Autumn term",
+        "&lt;why&gt;",
+        "<p>First line.</p>",
+        "<p>Second one.</p>",
+        ">Methods</h2",
+    ]
+    places = [page.index(part) for part in [*parts, "It varies.", "It works.", "Zeta, 2020."]]
+    assert places == sorted(places)
+    assert results.record["data"]["t"]["classes"] == ["younger", "older"]
+    assert results.record["data"]["t"]["counts"][1] == (frame.age > frame.age.median()).sum()

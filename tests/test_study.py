@@ -22,6 +22,10 @@ pytestmark = pytest.mark.usefixtures("here")
         ({"partitions": [1.5]}, "partitions: 1.5 is not a partition"),
         ({"seeds": [1, 1]}, "seeds: a value is listed twice"),
         ({"folds": 1}, "folds: .* greater than or equal to 2"),
+        ({"dataset": {"above": "mean"}}, "above: write a number or median"),
+        ({"dataset": {"class_names": ["a", "b"]}}, "class_names needs positive"),
+        ({"datasets": {"beed": None}}, "name that study under `extends`"),
+        ({"extends": "paper", "models": {"knn": None}}, "name. To add it, write knn: {}"),
         ({"search": "plane"}, "Did you mean 'plain'"),
         ({"name": "../up"}, "name: '../up' is not valid"),
         ({"metric": "acuracy"}, "Did you mean 'accuracy'"),
@@ -104,3 +108,9 @@ def test_a_title_is_inherited_only_by_the_same_comparison(here):
     assert "three UCI data sets" in title(seeds=[1])
     assert title(models={"svm": {}}) is None
     assert title(datasets={"poker": None}, title="Mine") == "Mine"
+
+
+def test_another_table_under_an_inherited_name_is_not_cited_as_the_old_one():
+    own = {"student": {"source": "marks.csv", "target": "passed", "positive": ["yes"]}}
+    dataset = load_study([write_study({"extends": "paper", "datasets": own})]).datasets["student"]
+    assert (dataset.title, dataset.citation, dataset.repeats) == (None, None, "together")

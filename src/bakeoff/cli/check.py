@@ -25,6 +25,8 @@ def main(arguments: Namespace) -> None:
         print(f"{name}: {w.count(count_candidates(model), 'candidate')}")
     for name, why in plan.study["skipped"].items():
         print(f"{name}: left out, since {why}")
+    if caution := w.rows_not_percent(plan.study["partitions"]):
+        print(caution)
     waiting = sum(not step.done for step in plan.steps.values())
     print(
         f"\nThe study is valid: {w.count(len(plan.of('tune')), 'tuple')}, "

@@ -43,7 +43,7 @@ def parser() -> argparse.ArgumentParser:
         init.add_argument(f"--{key}", nargs="+", action="extend", metavar="COLUMN")
     for key in ("group", "time"):
         init.add_argument(f"--{key}", metavar="COLUMN")
-    init.add_argument("--above", type=float, metavar="VALUE")
+    init.add_argument("--above", type=median_or_number, metavar="VALUE")
     _reading_options(init)
 
     check = command("check", "Validate a study and its data, and audit it for leaks.")
@@ -68,6 +68,10 @@ def parser() -> argparse.ArgumentParser:
     predict.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.csv")
     _reading_options(predict)
     return top
+
+
+def median_or_number(text: str) -> str | float:
+    return text if text == "median" else float(text)
 
 
 def _reading_options(command: argparse.ArgumentParser) -> None:

@@ -38,7 +38,10 @@ def main(arguments: Namespace) -> None:
     if not arguments.table.is_file():
         raise BakeoffError(f"There is no file {arguments.table}.")
     dataset = _choose("dataset", arguments.dataset, list(plan.study["datasets"]))
-    results = _current_results(plan, dataset, arguments.study)
+    results = Results(Path(plan.folder))
+    if environment := next(iter(results.record["causes"]["datasets"].values()))["environment"][0]:
+        plan = make_plan([path], environment=environment)  # it ran under conda
+    _require_current(plan, results, dataset, arguments.study)
     standings = Standings(results)
     name = arguments.model or standings.best_on_validation(dataset)
     if name is None:
@@ -79,15 +82,13 @@ def _choose(kind: str, given: str | None, names: list[str]) -> str:
     return given or names[0]
 
 
-def _current_results(plan: Plan, dataset: str, study: str) -> Results:
-    results = Results(Path(plan.folder))
+def _require_current(plan: Plan, results: Results, dataset: str, study: str) -> None:
     ran = {entry["tuning"] for entry in results.record["tuples"] if entry["dataset"] == dataset}
     if ran != {step.spec["tuning"] for step in plan.of("tune") if step.names["dataset"] == dataset}:
         raise BakeoffError(
             "The study, its data or its software changed since it last ran. First: bakeoff "
             f"run {study}"
         )
-    return results
 
 
 def _final_model(plan: Plan, results: Results, dataset: str, name: str) -> FinalModel:

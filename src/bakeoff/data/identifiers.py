@@ -10,12 +10,16 @@ from bakeoff.errors import BakeoffError
 
 _SUBJECTS = (
     "patient|subject|participant|person|respondent|customer|client|user|member|household|account"
-    "|employee|student"
+    "|employee|student|mrn"
 )
 _NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|mrn)($|[\W_]))|[a-z]I[Dd]$"
     r"|(?i:^(index|idx|row|no\.?|nr|#|unnamed.*|column 1|row.?(number|no|num))$)"
     rf"|(?i:^({_SUBJECTS})[\W_]*(id|no|nr|num|number|code|key|name|ref)?[\W_]*$)"
+)
+# However few its values, such a column is no count or kind of anything.
+_SURELY = re.compile(
+    rf"({_SUBJECTS})[\W_]*(id|no|nr|num|number|#)\W*|patient|participant|subject|mrn", re.IGNORECASE
 )
 _SERIAL = re.compile(r"([^\W\d_]+[-_ #/]?)\d{3,}")
 FREE_TEXT = "nearly every row has a text of its own"
@@ -32,6 +36,9 @@ def identifier_reason(feature: Feature, values: np.ndarray) -> str | None:
     present = values[values >= 0] if is_text else values[~np.isnan(values)]
     n_distinct = len(pd.unique(present))
     is_whole = feature.kind == "number" and (present % 1 == 0).all()
+    is_coded = is_whole or (is_text and all(re.search(r"\d", text) for text in feature.levels))
+    if n_distinct > 2 and is_coded and _SURELY.fullmatch(feature.column):
+        return "it is named like an identifier"
     if n_distinct < min(_FEWEST_VALUES, len(values)) or not (is_text or is_whole):
         return None
     counts_up = is_whole and n_distinct == len(values) and (np.abs(np.diff(present)) == 1).all()
@@ -54,13 +61,27 @@ def repeated_share(codes: np.ndarray) -> float:
 
 
 def subject_column(identifiers: dict[str, np.ndarray]) -> str:
-    """Of recurring identifiers, the one named for a subject, or else the finest in common use."""
+    """The identifier to group by: one named for a subject, such as a patient and not a visit."""
 
-    def merit(name: str) -> tuple[bool, bool, int]:
+    def merit(name: str) -> tuple[bool | int, ...]:
         codes = identifiers[name]
-        return names_a_subject(name), repeated_share(codes) > 0.1, codes.max()
+        is_part = any(_is_within(codes, other) for other in identifiers.values())
+        typed = "name" in name.lower()  # a person's name is misspelt more often than a number
+        return (
+            names_a_subject(name),
+            not typed,
+            repeated_share(codes) > 0.1,
+            not is_part,
+            codes.max(),
+        )
 
     return max(identifiers, key=merit)
+
+
+def _is_within(finer: np.ndarray, coarser: np.ndarray) -> bool:
+    known = (finer >= 0) & (coarser >= 0)
+    spans = pd.Series(coarser[known]).groupby(finer[known]).nunique()
+    return bool(finer.max() > coarser.max() and (spans == 1).mean() > 0.95)
 
 
 def names_a_subject(name: str) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn import model_selection
 
+from bakeoff.data.grouping import contiguous_blocks
 from bakeoff.data.table import Table
 from bakeoff.errors import BakeoffError
 from bakeoff.files import atomic
@@ -95,6 +96,11 @@ class Splitter:
             return self._by_time(rows, np.arange(1, n_folds + 2) / (n_folds + 1))
         groups = self._groups(rows, n_folds) if len(self.table.groups) else None
         units = len(rows) if groups is None else len(np.unique(groups))
+        if units < n_folds and (subject := self.table.summary.get("group")):
+            raise BakeoffError(
+                f"Rows with the same {subject!r} stay together, and {units} such groups cannot "
+                f"fill {n_folds} folds. Use fewer `folds`, a larger partition, or a finer `group`."
+            )
         if units < n_folds:
             raise BakeoffError(
                 f"{units} {'rows' if groups is None else 'groups'} cannot fill {n_folds} folds. "
@@ -121,10 +127,12 @@ class Splitter:
     def _groups(self, rows: np.ndarray, n_folds: int) -> np.ndarray:
         """A small training share may hold too few blocks for the folds, and is then cut finer."""
         groups, strata = self.table.groups[rows], self.table.y[rows] * bool(self.table.classes)
-        if self.table.summary["kept_together"] != ["blocks"]:
+        if "blocks" not in self.table.summary["kept_together"]:
             return groups
-        fewest = pd.Series(groups).groupby(strata).nunique().min()
-        return groups if fewest >= n_folds else contiguous_blocks(strata, n_folds)
+        if pd.Series(groups).groupby(strata).nunique().min() >= n_folds:
+            return groups
+        linked = self.table.linked
+        return contiguous_blocks(strata, n_folds, linked[rows] if len(linked) else linked)
 
     def _leave_one_out(self, rows: np.ndarray) -> Iterator[Pair]:
         if len(self.table.times):
@@ -187,13 +195,6 @@ class Splitter:
                 f"Class {self.table.classes[rarest]!r} has {total} row{'s' * (total != 1)}{kept}, "
                 f"but {where} needs at least {needed}. {_REMEDIES}"
             )
-
-
-def contiguous_blocks(strata: np.ndarray, n_blocks: int) -> np.ndarray:
-    """Cut each stratum's rows, in order, into runs of equal length."""
-    by_stratum = pd.Series(strata).groupby(strata)
-    block = by_stratum.cumcount() * n_blocks // by_stratum.transform("size")
-    return np.asarray(by_stratum.ngroup() * n_blocks + block)
 
 
 def save_splits(path: Path, splits: list[Split]) -> None:

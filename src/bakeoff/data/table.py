@@ -28,6 +28,7 @@ class Table:
     y: np.ndarray  # class codes, or quantities
     rows: np.ndarray  # each row's number in the file
     groups: np.ndarray  # a code per row, or empty
+    linked: np.ndarray  # the same without `blocks`
     times: np.ndarray  # a number per row, or empty
     unlabelled_X: np.ndarray
     unlabelled_rows: np.ndarray

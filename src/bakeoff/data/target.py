@@ -51,6 +51,7 @@ def read_target(columns: Columns, name: str, settings: Json, task: str) -> Targe
         return Target(values, np.zeros(len(values)))
     if (limit := settings["above"]) is not None:
         values = _quantities(columns, name, settings)
+        limit = np.nanmedian(values) if limit == "median" else limit
         y = np.where(np.isnan(values), np.nan, values > limit)
         target = Target(y, y, [f"up to {limit:g}", f"above {limit:g}"])
     else:
@@ -60,6 +61,10 @@ def read_target(columns: Columns, name: str, settings: Json, task: str) -> Targe
             f"The target {name!r} leaves fewer than two classes, so there is nothing to tell "
             "apart. Check `target`, `positive` and `above`."
         )
+    if names := settings["class_names"]:
+        meanings = (f"{new!r} is {old}" for new, old in zip(names, target.classes, strict=True))
+        target.notes.append(f"{' and '.join(meanings)}.")
+        target.classes = names
     return target
 
 
@@ -129,6 +134,8 @@ def _labels(columns: Columns, name: str, settings: Json) -> Target:
     names = [_joined_name(labels) for labels in sides]
     if len(sides[0]) > 3 and names[0].endswith("others"):
         names[0] = f"not {names[1]}"
+    if len(classes) > 2:
+        notes.append(f"Its {len(classes)} labels were joined into two classes.")
     return Target(joined, y, names, notes)
 
 

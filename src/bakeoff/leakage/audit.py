@@ -8,9 +8,10 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from bakeoff.data.grouping import contiguous_blocks
 from bakeoff.data.repeats import copied_rows
 from bakeoff.data.spelling import find_column
-from bakeoff.data.splitting import Splitter, contiguous_blocks
+from bakeoff.data.splitting import Splitter
 from bakeoff.data.table import Table
 from bakeoff.errors import BakeoffError
 from bakeoff.files import Json
@@ -90,7 +91,10 @@ class Audit:
         if not self.settings["blocks"] and (explained or not neighbours_alike(X, strata, kinds)):
             return None
         n_blocks = self.settings["blocks"] or BLOCKS
-        blocks = contiguous_blocks(strata, n_blocks)
+        linked = self.table.linked
+        blocks = contiguous_blocks(
+            strata, n_blocks, linked[self.quick.rows] if len(linked) else linked
+        )
         return self._measure("order", "neighbouring rows are alike", "blocks", n_blocks, blocks)
 
     def _measure(
@@ -149,7 +153,11 @@ class _QuickModel:
             X = X[:, columns] if columns.any() else 0 * X[:, :1]
         empty = np.empty(0)
         view = replace(
-            self.table, y=self.y, groups=empty if groups is None else groups, times=empty
+            self.table,
+            y=self.y,
+            groups=empty if groups is None else groups,
+            times=empty,
+            summary={"kept_together": []},
         )
         folds = Splitter(view, 0).folds(np.arange(len(X)), _FOLDS)
         n_classes = len(self.table.classes)

@@ -4,8 +4,10 @@ import pandas as pd
 
 from bakeoff.data.preparing import prepare
 from bakeoff.data.table import Table
+from bakeoff.errors import BakeoffError
 from bakeoff.files import Json
 from bakeoff.leakage.audit import Audit
+from bakeoff.scoring.catalogue import describe
 
 
 def prepare_safely(frame: pd.DataFrame, settings: Json, task: str) -> Table:
@@ -23,6 +25,20 @@ def prepare_safely(frame: pd.DataFrame, settings: Json, task: str) -> Table:
         table = prepare(frame, settings | remedies, task)
     table.summary |= {"remedies": remedies, "closed": closed}
     return table
+
+
+def refuse_if_nothing_is_left(table: Table) -> None:
+    """A column that holds most of the signal may as well be a true cause, which only the user knows."""
+    chance = 0.5 if table.classes else 0
+    for leak in table.summary["closed"]:
+        before, after = (leak[key] - chance for key in ("as_split", "kept_apart"))
+        if leak["kind"] == "giveaway" and after < before / 4:
+            raise BakeoffError(
+                f"{leak['detail']}, and the other columns tell little: a quick forest's "
+                f"{describe(leak['metric']).title} falls from {leak['as_split']:.3f} to "
+                f"{leak['kept_apart']:.3f} without it. If it is known at the time of predicting, "
+                "list it under `keep`; if not, under `drop`."
+            )
 
 
 def _closable(table: Table, settings: Json) -> Json | None:

@@ -38,7 +38,10 @@ def compose(s: Subject, folder: Path) -> Document:
         s.dataset_title[s.datasets[0]] if len(s.datasets) == 1 else f"{len(s.datasets)} data sets"
     )
     title = s.study["title"] or f"{w.count(len(s.models), 'model')} on {where}"
-    doc = Document(folder, title, s.study["authors"], verdict.findings(s))
+    overview = " ".join((s.study["abstract"] or verdict.overview(s)).split())
+    doc = Document(
+        folder, title, s.study["authors"], s.study["subtitle"] or "", overview, verdict.findings(s)
+    )
     header, rows = leaderboard(s)
     caption = f"The headline result ({w.partition(s.partition)})."
     caption += (
@@ -48,7 +51,8 @@ def compose(s: Subject, folder: Path) -> Document:
     doc.table(
         "summary", caption, header, rows, left=(0, 3) if len(s.datasets) == 1 else (0, 1, 4, 6, 7)
     )
-    doc.paragraph(s.study["description"] or "")
+    doc.prose(s.study["description"])
+    doc.prose(s.study["introduction"], "Introduction")
     setup.data(doc, s)
     setup.methods(doc, s)
     if s.scored:
@@ -60,6 +64,8 @@ def compose(s: Subject, folder: Path) -> Document:
             )
         for section in _RESULTS:
             section(doc, s)
+    doc.prose(s.study["discussion"], "Discussion")
     threats.threats(doc, s)
+    doc.prose(s.study["conclusion"], "Conclusion")
     setup.references(doc, s)
     return doc

@@ -1,5 +1,6 @@
 """The write-up as plain data. Every string in it is text; only the renderers know any markup."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ class Document:
     folder: Path
     title: str
     authors: list[str]
+    subtitle: str
+    overview: str
     abstract: list[Json] = field(default_factory=list)
     blocks: list[Json] = field(default_factory=list)
     _counts: Counter[str] = field(default_factory=Counter)
@@ -33,6 +36,13 @@ class Document:
     def paragraph(self, *sentences: str) -> None:
         if text := " ".join(filter(None, sentences)):
             self.blocks.append({"kind": "paragraph", "text": text})
+
+    def prose(self, text: str | None, heading: str | None = None) -> None:
+        """The user's own paragraphs."""
+        if text and heading:
+            self.heading(heading)
+        for paragraph in re.split(r"\n\s*\n", text or ""):
+            self.paragraph(*paragraph.split())
 
     def items(self, items: Iterable[str]) -> None:
         if listed := list(items):
@@ -93,4 +103,5 @@ class Document:
             )
 
     def content(self) -> Json:
-        return {key: getattr(self, key) for key in ("title", "authors", "abstract", "blocks")}
+        keys = ("title", "authors", "subtitle", "overview", "abstract", "blocks")
+        return {key: getattr(self, key) for key in keys}

@@ -6,6 +6,8 @@ from bakeoff.report.subject import Subject
 
 
 def lead_in_brief(pair: Pair) -> str:
+    if pair.margin < 1e-12:
+        return "a tie"
     if pair.test is None:
         return "not tested"
     return f"{'clear' if pair.is_clear else 'may be noise'}, {w.p_statement(pair.test.p)}"

@@ -9,6 +9,18 @@ from bakeoff.report.subject import Subject
 from bakeoff.scoring.catalogue import describe
 
 
+def overview(s: Subject) -> str:
+    """What was done, for the abstract's first sentence."""
+    models, tables = (
+        w.join(titles.values()) if len(titles) <= 4 else w.count(len(titles), noun)
+        for titles, noun in ((s.model_title, "model"), (s.dataset_title, "data set"))
+    )
+    runs = w.count(len(s.results.runs), "run")
+    at = f"; the findings are for {w.partition(s.partition)}" * (len(s.partitions) > 1)
+    verb = "compare" if len(s.models) > 1 else "evaluate"
+    return f"We {verb} {models} on {tables}, in {runs}{at}."
+
+
 def findings(s: Subject) -> list[Json]:
     """Each has a `lead`, a `text`, and whether it is a `warning`."""
     found = []
@@ -38,6 +50,7 @@ def findings(s: Subject) -> list[Json]:
             ),
             True,
         )
+    add("Partitions", w.rows_not_percent(s.study["partitions"]), True)
     add("Dropped", _withheld(s), True)
     add("Data", *_trust(s))
     if s.failures:
@@ -133,8 +146,8 @@ def _winner_across(s: Subject) -> str:
     n = len(s.scored)
     if tied := [s.model_title[m] for m, r in s.mean_ranks.iloc[1:].items() if abs(r - rank) < 1e-9]:
         return (
-            f"{w.join([s.model_title[first], *tied])} tie on {s.measure}, with a mean rank of "
-            f"{rank:.2f} over {n} data sets."
+            f"{w.join([s.model_title[first], *tied])} share the best mean rank on {s.measure}, "
+            f"{rank:.2f} over {n} data sets.{_averages(s)}"
         )
     wins = int((ranks.ranks(s.merit).rank(axis=1, method="min")[first] == 1).sum())
     text = (
@@ -143,14 +156,15 @@ def _winner_across(s: Subject) -> str:
         f"{next_rank:.2f} for {s.model_title[second]}, and is best or joint best on {wins} "
         f"of {n} data sets."
     )
-    gaps = (s.merit[first] - s.merit[second]).dropna()
-    if len(gaps) and not describe(s.metric).has_units:
-        side = "ahead of" if gaps.mean() >= 0 else "behind"
-        text += (
-            f" On average it is {w.margin(abs(gaps.mean()), s.metric)} {side} "
-            f"{s.model_title[second]}."
-        )
-    return text
+    return text + _averages(s)
+
+
+def _averages(s: Subject) -> str:
+    means = s.means().loc[s.scored].mean(skipna=False)[s.mean_ranks.index].dropna()
+    if describe(s.metric).has_units or means.empty:
+        return ""
+    shown = [f"{w.score(v, s.metric)} for {s.model_title[m]}" for m, v in means.iloc[:3].items()]
+    return f" The mean over data sets is {w.join(shown)}."
 
 
 def rank_sentence(s: Subject) -> str:
@@ -185,14 +199,18 @@ def _noise_across(s: Subject) -> str:
     if not tested:
         reason = untested_because(s, next(iter(leads)))
         return f"{rank_sentence(s)} No single data set's lead was tested: {reason}."
-    clear = [s.dataset_title[name] for name in tested if leads[name].is_clear]
+    clear = [
+        f"{s.dataset_title[name]} ({s.model_title[leads[name].first]})"
+        for name in tested
+        if leads[name].is_clear
+    ]
     if not clear:
         return (
             f"{rank_sentence(s)} On each data set tested, the lead over the runner-up could be "
             "noise."
         )
     where = w.join(clear, 4) + " only" * (len(clear) < len(tested))
-    return f"{rank_sentence(s)} The best model leads the runner-up by more than noise on {where}."
+    return f"{rank_sentence(s)} A data set's best model leads by more than noise on {where}."
 
 
 def across_metrics(s: Subject) -> str:

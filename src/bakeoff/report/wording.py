@@ -87,6 +87,16 @@ def partition(name: str) -> str:
     return f"{size * 100:g}/{100 - size * 100:g}" if size < 1 else f"{size:,.0f} rows"
 
 
+def rows_not_percent(partitions: list[Any]) -> str:
+    """A caution where every partition could be a percentage."""
+    if not all(type(size) is int and size < 100 and size % 5 == 0 for size in partitions):
+        return ""
+    return (
+        f"The models train on {join(partitions)} rows. For percentages, write "
+        f"partitions: {[size / 100 for size in partitions]}."
+    )
+
+
 def setting(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.3g}"
@@ -110,7 +120,5 @@ def leak(finding: Json) -> str:
 
 
 def remedy(finding: Json) -> str:
-    return ", ".join(
-        f"{key}: {json.dumps(value, ensure_ascii=False)}"
-        for key, value in finding["remedy"].items()
-    )
+    ((key, value),) = finding["remedy"].items()
+    return f"{key}: {value if key == 'repeats' else json.dumps(value, ensure_ascii=False)}"

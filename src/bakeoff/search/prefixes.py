@@ -18,16 +18,21 @@ _NOT_PREFIXES = (
     "early_stopping",
     "early_stopping_round",
     "early_stopping_rounds",
+    "max_iter",
     "n_iter",
     "n_iter_no_change",
+    "nrounds",
     "num_boost_round",
+    "num_iteration",
     "num_iterations",
     "num_round",
+    "num_rounds",
+    "num_tree",
     "num_trees",
     "oob_score",
     "warm_start",
 )
-_BOOSTERS = ("boosting_type", "boosting", "booster")
+_BOOSTERS = ("boosting_type", "boosting", "boost", "booster")
 _AVERAGING = (RandomForestRegressor, ExtraTreesRegressor)
 _PER_MEMBER = ("estimators_", "estimators_features_", "estimator_weights_")
 

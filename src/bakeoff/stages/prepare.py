@@ -6,7 +6,7 @@ import pandas as pd
 
 from bakeoff.data.reading import read_table
 from bakeoff.files import Json, read_json
-from bakeoff.leakage.closing import prepare_safely
+from bakeoff.leakage.closing import prepare_safely, refuse_if_nothing_is_left
 from bakeoff.stages.job import Job
 
 
@@ -20,5 +20,6 @@ def run(job: Job) -> None:
     origin, settings = read_json(job.inputs["origin"]), job.spec["settings"]
     frame = read_download(job.inputs["raw"], origin, settings)
     table = prepare_safely(frame, settings, job.spec["task"])
+    refuse_if_nothing_is_left(table)
     table.summary["origin"] = origin
     table.save(job.outputs["table"])

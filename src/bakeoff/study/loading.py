@@ -8,14 +8,17 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scanner import ScannerError
 
 from bakeoff.errors import BakeoffError, listing, nearest
 from bakeoff.files import Json
 from bakeoff.locations import built_in_studies, is_remote
+from bakeoff.models.catalogue import CATALOGUE
 from bakeoff.study.schema import Published, Study
 
 M = TypeVar("M", bound=BaseModel)
-_DESCRIBING = ("title", "description")
+_DESCRIBING = ("title", "description", "abstract", "introduction", "discussion", "conclusion")
+_OF_ONE_TABLE = ("title", "citation", "repeats", "class_names")
 _REPLACED_WHOLE = ("source", "grid", "random")
 
 
@@ -38,6 +41,12 @@ def load_study(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None
     if overrides:
         inline = Path("inline").absolute()
         settings = _merge(settings, _with_ancestors(dict(overrides), inline, ()))
+    datasets = settings.get("datasets")
+    if isinstance(datasets, dict) and (empty := [k for k, v in datasets.items() if v is None]):
+        raise BakeoffError(
+            f"datasets.{empty[0]} is empty. Give it a `source` and a `target`. If null is meant to "
+            "remove it from another study, name that study under `extends`."
+        )
     return _validate(Study, settings, paths[-1].name if paths else "The study")
 
 
@@ -53,6 +62,10 @@ def _read(path: Path) -> Json:
         raise BakeoffError(f"Cannot read {path}: {error.strerror}.") from error
     except (YAMLError, UnicodeError) as error:
         cause = str(error).split("\n\nTo suppress")[0]
+        if isinstance(error, ScannerError):
+            cause += (
+                "\nPut quotes around text that holds ': ' or starts with a sign such as > or @."
+            )
         raise BakeoffError(f"{path.name} is not valid YAML in UTF-8:\n{cause}") from error
     if not isinstance(settings, dict):
         raise BakeoffError(
@@ -112,13 +125,26 @@ def _merge(base: Json, overlay: Json, path: tuple[str, ...] = ()) -> Json:
         if value is None and key in base and path[2:] != ("params",):
             del merged[key]
         elif isinstance(value, dict) and isinstance(base.get(key), dict) and not whole:
-            merged[key] = _merge(base[key], value, (*path, key))
+            merged[key] = _merge(_inheritable(base[key], value, path), value, (*path, key))
         elif value is None and path in (("datasets",), ("models",)):
-            where = f"{path[0]}.{key}: null removes an entry, but there is none of that name."
-            raise BakeoffError(f"{where} {nearest(str(key), base)} To add one, write {key}: {{}}")
+            raise BakeoffError(_nothing_to_remove(path[0], str(key), base))
         else:
             merged[key] = value
     return merged
+
+
+def _inheritable(entry: Json, overlay: Json, path: tuple[str, ...]) -> Json:
+    """Another source with another target is another table, which only happens to share a name."""
+    restated = path == ("datasets",) and overlay.keys() >= {"source", "target"}
+    if restated and overlay["target"] != entry.get("target"):
+        return {key: value for key, value in entry.items() if key not in _OF_ONE_TABLE}
+    return entry
+
+
+def _nothing_to_remove(section: str, name: str, entries: Json) -> str:
+    is_learner = section == "models" and name in CATALOGUE
+    advice = f"To add it, write {name}: {{}}" if is_learner else nearest(name, entries)
+    return f"{section}.{name}: null removes an entry, but there is none of that name. {advice}"
 
 
 def _validate(model: type[M], settings: Json, origin: str) -> M:

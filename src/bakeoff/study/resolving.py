@@ -142,6 +142,6 @@ def _departures(resolved: Json, original_name: str | None) -> list[str]:
     for section in ("datasets", "models"):
         for name in sorted(resolved[section].keys() & original[section].keys()):
             ours, theirs = resolved[section][name], original[section][name]
-            harmless = ("source", "title", "citation", "time_limit")
+            harmless = ("source", "class_names", "title", "citation", "time_limit")
             changed += [f"{name}.{k}" for k in ours if k not in harmless and ours[k] != theirs[k]]
     return changed

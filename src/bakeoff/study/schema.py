@@ -38,6 +38,15 @@ def _partition(value: Any) -> Any:
     return value
 
 
+def _threshold(value: Any) -> Any:
+    if value != "median":
+        try:
+            return float(value)
+        except (TypeError, ValueError):
+            raise ValueError(f"write a number or median, not {value!r}") from None
+    return value
+
+
 def _in_order(values: list[Any]) -> list[Any]:
     if len(set(values)) < len(values):
         raise ValueError("a value is listed twice; remove the repeat")
@@ -91,8 +100,10 @@ class Dataset(Section):
     """The column to predict."""
     positive: Texts = []
     """These labels are class 1, against the rest."""
-    above: float | None = None
-    """Turns a numeric target into two classes: above this value, or not."""
+    above: Annotated[float | Literal["median"], BeforeValidator(_threshold)] | None = None
+    """Turns a numeric target into two classes: above this value or its `median`, or not."""
+    class_names: Annotated[list[Text], Field(min_length=2, max_length=2)] | None = None
+    """Names for the two classes that `positive` or `above` makes, the positive one second."""
     unlabelled: Texts = []
     """Labels that mean "not known". Like blank targets, they never train and are scored."""
     drop: Texts = []
@@ -116,7 +127,7 @@ class Dataset(Section):
     time: Text | None = None
     """Test and validate only on rows that are later in this column."""
     blocks: Annotated[int, Field(ge=2)] | None = None
-    """Cut each class into this many runs of neighbouring rows, and keep each run together."""
+    """Keep this many runs of neighbouring rows together; per class, if rows are sorted by class."""
     repeats: Literal["together", "split"] = "together"
     """Keep copied rows, rows with one ID, and alike neighbours together in splits, or do not."""
     sample: Annotated[int, Field(ge=10)] | None = None
@@ -132,6 +143,10 @@ class Dataset(Section):
     def _one_way_each(self) -> Self:
         if self.positive and self.above is not None:
             raise ValueError("give either positive or above, not both")
+        if self.class_names and not self.positive and self.above is None:
+            raise ValueError("class_names needs positive or above, which says which is which")
+        if self.class_names and len(set(self.class_names)) < 2:
+            raise ValueError("the two class_names must differ")
         if self.blocks and self.time:
             raise ValueError("give either blocks or time, not both")
         return self
@@ -229,8 +244,20 @@ class Study(Section):
     """Patience with remote sources."""
     title: Text | None = None
     """The report's title."""
+    subtitle: Text | None = None
+    """A line under the authors, such as an institution, a course or a date."""
     authors: Texts = []
     """The report's authors."""
+    abstract: Text | None = None
+    """Your own opening of the abstract. The findings follow it."""
+    introduction: Text | None = None
+    """A section of your own, before the data. Plain text; a blank line starts a paragraph."""
+    discussion: Text | None = None
+    """The same, after the results."""
+    conclusion: Text | None = None
+    """The same, before the references."""
+    references: Texts = []
+    """Further entries for the list of references."""
     description: Text | None = None
     """A paragraph of your own, at the start of the report."""
     templates: str | None = None

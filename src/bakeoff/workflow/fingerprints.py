@@ -19,7 +19,7 @@ _IRRELEVANT = ("bakeoff.errors", "bakeoff.study.schema", "bakeoff.models.catalog
 _DISTRIBUTIONS = {
     "sklearn": ["scikit-learn"],
     "xgboost": ["xgboost", "xgboost-cpu"],
-    "lightgbm": ["lightgbm"],
+    "arff": ["liac-arff"],
 }
 
 
@@ -119,12 +119,15 @@ def estimator_modules(model: Json) -> tuple[str, ...]:
 
 
 def model_versions(model: Json) -> dict[str, str]:
-    libraries = _closure(estimator_modules(model))[1] | {"sklearn", "numpy", "scipy"}
-    return {
-        name: version
-        for library in sorted(libraries)
-        for name, version in versions(library).items()
-    }
+    return _all_versions(_closure(estimator_modules(model))[1] | {"sklearn", "numpy", "scipy"})
+
+
+def reading_versions() -> dict[str, str]:
+    return _all_versions(_closure(("bakeoff.stages.prepare",))[1] | {"python-calamine"})
+
+
+def _all_versions(libraries: set[str]) -> dict[str, str]:
+    return {name: version for each in sorted(libraries) for name, version in versions(each).items()}
 
 
 def fitting_code(model: Json) -> str:

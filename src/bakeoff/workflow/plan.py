@@ -13,6 +13,7 @@ from typing import Any
 
 from bakeoff.files import Json, digest, sha256, slug
 from bakeoff.locations import PACKAGE, is_remote
+from bakeoff.scoring.catalogue import describe
 from bakeoff.workflow import fingerprints
 
 _DATASET = "{dataset}"
@@ -126,11 +127,7 @@ class Plan:
             "source or its content": download.wildcards["key"],
             "task": study["task"],
             "reading code": fingerprints.code("bakeoff.stages.prepare"),
-            "environment": [
-                self.environment,
-                fingerprints.versions("pandas"),
-                fingerprints.versions("sklearn"),
-            ],
+            "environment": [self.environment, fingerprints.reading_versions()],
         }
         self.causes["datasets"][name] = causes
         spec = {"settings": settings, "task": study["task"]}
@@ -141,6 +138,7 @@ class Plan:
         key = digest(
             table.wildcards["key"],
             study["metric"],
+            [name for name in study["metrics"] if describe(name).two_classes_only],
             cutoff,
             fingerprints.code("bakeoff.stages.audit"),
         )

@@ -1,5 +1,7 @@
 """The main results: scores by partition and data set, and the effect of more rows."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from bakeoff.analysis.standings import reported_part
@@ -24,9 +26,17 @@ def _beside(ours: float, theirs: float | None, metric: str) -> str:
     )
 
 
+def _below_baseline(s: Subject) -> Iterator[str]:
+    weak = s.merit.le(s.sign() * s.baseline()[s.scored], axis=0)
+    for model in weak.columns[weak.any()]:
+        where = w.join((s.dataset_title[name] for name in weak.index[weak[model]]), 4)
+        yield f"{s.model_title[model]} does not beat the baseline on {where}."
+
+
 def overview(doc: Document, s: Subject) -> None:
     doc.heading("Scores", 2)
     label = w.metric_label(s.metric)
+    doc.paragraph(*_below_baseline(s))
     doc.figures(
         "scores",
         (
@@ -86,7 +96,8 @@ def overview(doc: Document, s: Subject) -> None:
         "gap",
         (
             f"{w.capital(describe(s.metric).title)} on training and held-out rows "
-            f"({w.partition(s.partition)}). A long line means overfitting."
+            f"({w.partition(s.partition)}). A long line means a closer fit to the training "
+            "rows than to new ones."
         ),
         figures.gaps(s),
     )

@@ -1,7 +1,7 @@
 """Data and methods, written from the resolved study."""
 
 from collections.abc import Iterator
-from itertools import starmap
+from itertools import product, starmap
 
 from bakeoff.analysis import paired
 from bakeoff.files import Json
@@ -89,7 +89,7 @@ def _treatment(summary: Json, settings: Json) -> list[str]:
     if time := settings["time"]:
         said.append(f"Test rows are later in {time!r} than their training rows.")
     if blocks := settings["blocks"]:
-        said.append(f"Each class was cut into {blocks} runs of neighbours, which stay together.")
+        said.append(f"Runs of neighbouring rows stay together (blocks: {blocks}).")
     if "repeats" in summary["kept_together"]:
         said.append("Copies of a row stay together.")
     return said
@@ -115,9 +115,9 @@ def _has_many_classes(s: Subject) -> bool:
 
 def _ways_of_scoring(partitions: list[str]) -> Iterator[str]:
     if shares := [f"{float(p) * 100:g}%" for p in partitions if p.startswith("0.")]:
-        yield f"on the rest after training on {w.join(shares)} of the rows"
+        yield f"on held-out rows, with {w.join(shares)} of a table for training"
     if sizes := [f"{int(p):,}" for p in partitions if p.isdigit()]:
-        yield f"on the rest after training on {w.join(sizes)} rows"
+        yield f"on held-out rows, with {w.join(sizes)} rows for training"
     if folds := [p[2:] for p in partitions if p.startswith("cv")]:
         yield f"by nested cross-validation with {w.join(folds)} outer folds"
     if "loo" in partitions:
@@ -130,9 +130,10 @@ def _protocol(s: Subject) -> Iterator[str]:
     study, metric = s.study, describe(s.metric)
     ways, runs = "; and ".join(_ways_of_scoring(s.partitions)), w.count(len(s.results.runs), "run")
     seeds = ("seeds " if study["seeds"][1:] else "seed ") + w.join(study["seeds"])
-    yield f"Each model was scored {ways}, with {seeds}: {runs} in all."
+    yield f"Each model was scored {ways}. With {seeds}, that is {runs}."
     if study["task"] == "classification":
-        yield "Splits are stratified by class, as far as groups and time order allow."
+        bound = any(data["kept_together"] or "time" in data for data in s.data.values())
+        yield f"Splits are stratified by class{', where their other constraints allow' * bound}."
     goal = "each metric separately" if study["select"] == "each_metric" else metric.title
     yield f"Hyperparameters were chosen for {goal}"
     if share := study["validation"]:
@@ -162,16 +163,24 @@ def _preprocessing(s: Subject) -> Iterator[str]:
     else:
         yield "These steps are fitted once on the training rows, before the folds."
     ways = ", ".join(dict.fromkeys(c for model in models.values() for c in model["calibration"]))
+    if any(model["estimator"].endswith("SVC") for model in models.values()):
+        yield (
+            "An SVM's probabilities are Platt's, fitted on validation predictions, and can differ "
+            "from its label near the boundary."
+        )
     if ways != "none":
         yield f"Calibration ({ways}) is fitted and chosen on validation predictions."
 
 
 def _statistics(s: Subject) -> Iterator[str]:
-    yield (
-        "Intervals and paired t-tests on one data set use Nadeau and Bengio's correction for "
-        "overlapping training sets, over seeds and outer folds."
-    )
-    if len(s.models) > 1:
+    yield "Hyperparameters that are not listed have their library's defaults."
+    if _has_intervals(s):
+        yield (
+            "Intervals and paired t-tests on one data set use Nadeau and Bengio's correction for "
+            "overlapping training sets. It makes them wide where there are few resamples or "
+            "few training rows."
+        )
+    if _has_intervals(s) and len(s.models) > 1:
         small = w.margin(0.01 if s.study["negligible"] is None else s.study["negligible"], s.metric)
         if s.study["negligible"] is None and describe(s.metric).has_units:
             small = "1% of the best score"
@@ -183,8 +192,16 @@ def _statistics(s: Subject) -> Iterator[str]:
         )
     if len(s.datasets) > 1:
         yield "Across data sets, each data set counts once, following Demšar."
-    constant = "class shares" if s.study["task"] == "classification" else "mean"
-    yield f"The baseline predicts the training rows' {constant}."
+    if s.study["task"] == "classification":
+        yield "The baseline predicts the commonest class, with the class shares as probabilities."
+    else:
+        yield "The baseline predicts the training rows' mean."
+
+
+def _has_intervals(s: Subject) -> bool:
+    return any(
+        s.interval(d, m, partition=p) for d, m, p in product(s.scored, s.models, s.partitions)
+    )
 
 
 def _definition(model: Json) -> str:
@@ -211,12 +228,14 @@ def _space(model: Json) -> str:
 def references(doc: Document, s: Subject) -> None:
     used = {
         "caruana": s.is_multi_metric,
-        "corani": len(s.models) > 1,
+        "corani": len(s.models) > 1 and _has_intervals(s),
+        "nadeau": _has_intervals(s),
         "demsar": len(s.datasets) > 1,
         "hand": _has_many_classes(s),
     }
     cited = [text for key, text in _WORKS.items() if used.get(key, True)]
     cited += [settings["citation"] for settings in s.study["datasets"].values()]
+    cited += s.study["references"]
     cited.append((s.study["published"] or {}).get("citation"))
     doc.heading("References")
     doc.items(sorted(set(filter(None, cited)), key=str.casefold))

@@ -106,7 +106,8 @@ def _search(doc: Document, s: Subject) -> None:
         )
     ]
     caption = (
-        "Winners at the edge of the values tried, in most runs. A wider search might do better."
+        "Winners at the edge of three or more values tried, in most runs. A wider search might "
+        "do better."
     )
     doc.table("edges", caption, ["Model", "Hyperparameter", "Edge", "Data sets"], rows, left=4)
     sentences = []

@@ -49,12 +49,14 @@
   #text(size: 17pt, weight: "bold", hyphenate: false, breakable(doc.title))
 
   #doc.authors.join(", ")
+
+  #breakable(doc.subtitle)
 ]
 
 #pad(x: 1cm, y: 0.4cm)[
   #set text(size: 9.5pt)
   #align(center, strong[Abstract])
-  #doc.abstract.map(finding => [_#finding.lead._ #breakable(finding.text)]).join(" ")
+  #(doc.overview, ..doc.abstract.map(finding => finding.text)).map(breakable).join(" ")
 ]
 
 #for item in doc.blocks {

@@ -1,0 +1,41 @@
+"""Codes for rows that must stay on one side of every split."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+
+def own_group_if_blank(codes: np.ndarray) -> np.ndarray:
+    return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
+
+
+def joined(groupings: list[np.ndarray]) -> np.ndarray:
+    """Rows belong together if any of the groupings links them."""
+    if not groupings:
+        return np.empty(0, int)
+    n_rows = len(groupings[0])
+    links = np.tile(np.arange(n_rows), len(groupings)), np.concatenate([*map(_firsts, groupings)])
+    graph = coo_array((np.ones(len(links[0])), links), shape=(n_rows, n_rows))
+    return np.asarray(connected_components(graph, directed=False)[1])
+
+
+def contiguous_blocks(strata: np.ndarray, n_blocks: int, linked: np.ndarray) -> np.ndarray:
+    """Cut the rows, in order, into runs of equal length. `linked` rows follow their first.
+
+    A table that is laid out class by class has each class cut. Cutting interleaved classes apart
+    would put the same stretch on both sides, once under each label, and score below chance.
+    """
+    stretches = 1 + np.count_nonzero(np.diff(strata))
+    if stretches > len(np.unique(strata)) * max(2, min(n_blocks, len(strata) // 50)):
+        strata = np.zeros(len(strata))
+    by_stratum = pd.Series(strata).groupby(strata)
+    place = by_stratum.cumcount() * n_blocks // by_stratum.transform("size")
+    blocks = np.asarray(by_stratum.ngroup() * n_blocks + place)
+    return blocks[_firsts(linked)] if len(linked) else blocks
+
+
+def _firsts(codes: np.ndarray) -> np.ndarray:
+    """For each row, the first row with its code."""
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return np.asarray(first[inverse])

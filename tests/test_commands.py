@@ -120,3 +120,21 @@ def test_predict_chooses_on_validation_scores(frame, capsys):
     out = predict(frame.assign(ward="unseen"))
     assert "with svm, the best on validation" in capsys.readouterr().out
     assert out["probability ill"].between(0, 1).all()
+
+
+def test_predict_says_how_new_rows_are_unlike_training(frame, capsys):
+    run_stages(small_study(frame))
+    predict(frame.assign(age=frame.age * 12, dose=np.nan, ward="east"))
+    said = capsys.readouterr().out
+    assert all(part in said for part in ("'age' lies outside", "'dose' is blank", "has 'east'"))
+    with pytest.raises(SystemExit, match="Did you mean 'doses'"):
+        predict(frame.rename(columns={"dose": "doses"}))
+    with pytest.raises(SystemExit, match="With predict, use --missing"):
+        predict(frame.assign(dose="lost"))
+    assert len(predict(frame.assign(dose="lost"), "--missing", "lost")) == len(frame)
+
+
+def test_init_takes_pending_outcomes_as_unlabelled(frame):
+    frame.loc[:9, "outcome"] = "Pending"
+    _, dataset = init(frame, "outcome")
+    assert (dataset.unlabelled, dataset.positive) == (["Pending"], ["ill"])

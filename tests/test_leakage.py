@@ -104,11 +104,39 @@ def test_a_subject_named_only_in_its_first_row_is_asked_about(frame):
         table_of(frame)
 
 
-def test_many_small_categories_stay_a_feature_with_a_hint(frame):
+def test_many_small_categories_that_leak_nothing_stay_a_feature(frame):
     frame["town"] = [f"{chr(97 + n % 25)}ville" for n in range(len(frame))]
     table = table_of(frame)
     assert table.features[-1].column == "town"
-    assert "set it as `group`" in table.summary["notes"][-1]
+    assert not leaks(frame)
+
+
+@pytest.mark.parametrize("name", ["Hosp No", "xyz"])
+def test_a_numeric_subject_under_any_name_is_closed(name):
+    random, frame = np.random.default_rng(1), recordings(600, 4)
+    frame[name] = random.integers(10**6, 10**7, 150).repeat(4)
+    record = run_stages(small_study(frame.sample(frac=1, random_state=0))).record["data"]["t"]
+    assert record["group"] == name
+    assert all(leak["closed"] for leak in record["leaks"])
+
+
+def test_spellings_of_one_identifier_are_one_group(frame):
+    forms = ["H{:04}", "h-{:04} ", "H {:04}"]
+    frame["mrn"] = [forms[n % 3].format(n % 40) for n in range(len(frame))]
+    assert len(set(table_of(frame).groups)) == 40
+
+
+def test_a_column_filled_in_for_one_class_alone():
+    frame = patients(600)
+    frame["stay"] = frame.dose.where((frame.outcome == "ill") & (frame.index % 5 > 0))
+    assert leaks(frame)["giveaway"]["remedy"] == {"drop": ["stay"]}
+
+
+def test_tuning_by_time_starts_once_both_classes_have_occurred(frame):
+    frame.loc[frame.seen.rank() < 40, "outcome"] = "well"
+    table = table_of(frame, time="seen")
+    (split,) = Splitter(table, 1).splits(0.8, 5, None)
+    assert [len(set(table.y[split.train[fit]])) for fit, _ in split.folds] == [2] * 4
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "diabetes"])

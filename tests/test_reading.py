@@ -155,3 +155,14 @@ def test_real_files():
     adult = table_of(SHARED / "data/adult.csv.gz", "income")
     assert (adult.X.shape, adult.classes) == ((48842, 14), ["<=50K", ">50K"])
     assert adult.summary["counts"] == [37155, 11687]
+
+
+def test_bounds_serials_and_free_text(frame):
+    typed = frame.astype({"age": str, "seen": str})
+    typed.loc[:2, "age"] = [f"<{frame.age[0]}", f"> {frame.age[1]}", f"≥{frame.age[2]}"]
+    typed.loc[3, "seen"] = str((frame.seen[3] - pd.Timestamp("1899-12-30")).days)
+    typed["remark"] = [f"seen on the ward by team {n % 60}" for n in range(len(frame))]
+    table = table_of(typed)
+    np.testing.assert_array_equal(table.X, table_of(frame).X)
+    assert "counts as its number" in " ".join(table.summary["notes"])
+    assert table_of(frame.assign(band=np.where(frame.age > 50, ">50", "<=50"))).features[-1].levels

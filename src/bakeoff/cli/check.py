@@ -4,10 +4,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from bakeoff.cli.invoking import arguments_for, run_quietly
-from bakeoff.errors import BakeoffError
+from bakeoff.errors import BakeoffError, listing
 from bakeoff.files import Json, read_json
 from bakeoff.report import wording as w
 from bakeoff.study.resolving import count_candidates
+
+_KINDS = {"number": "numbers", "category": "categories", "flag": "yes or no", "date": "dates"}
 
 
 def main(arguments: Namespace) -> None:
@@ -40,6 +42,11 @@ def describe_dataset(name: str, summary: Json) -> list[str]:
     ]
     lines = [
         f"Target {summary['target']!r}: {'; '.join(counts) or 'a quantity'}",
+        *(
+            f"As {plural}: {listing(sorted(names))}"
+            for kind, plural in _KINDS.items()
+            if (names := [name for name, own in summary["kinds"].items() if own == kind])
+        ),
         *summary["notes"],
     ]
     for leak in summary["leaks"]:

@@ -10,17 +10,18 @@ import pandas as pd
 
 from bakeoff.data.columns import Columns
 from bakeoff.data.preparing import prepare
-from bakeoff.data.spelling import require_column
+from bakeoff.data.spelling import fold, require_column
 from bakeoff.data.splitting import Splitter
 from bakeoff.data.table import Table
 from bakeoff.data.target import is_quantity
-from bakeoff.errors import BakeoffError
+from bakeoff.errors import BakeoffError, listing
 from bakeoff.files import Json
 from bakeoff.leakage.closing import prepare_safely
 from bakeoff.report import wording as w
 from bakeoff.study.schema import Dataset
 
 _RARE, _SMALL, _LARGE, _MOST_ROWS = 0.1, 3000, 10_000, 100_000
+_UNDECIDED = ("pending", "unknown", "not known", "tbc", "tbd", "unclassified", "unlabelled")
 
 
 class _Draft:
@@ -87,8 +88,8 @@ def _metrics(table: Table) -> tuple[str, list[str], str]:
     counts = np.bincount(table.y)
     if len(counts) > 2:
         reason = (
-            f"The target is multi-class, with {len(counts)} classes. Balanced accuracy gives "
-            "each the same weight."
+            f"The target is multi-class, with {len(counts)} classes ({listing(table.classes, 5)}). "
+            "Balanced accuracy gives each the same weight."
         )
         return "balanced_accuracy", ["accuracy", "roc_auc"], reason
     share = (
@@ -127,6 +128,9 @@ def draft(
 ) -> tuple[str, list[str]]:
     """The study's text, and the lines that sum up what was decided."""
     study = _Draft(frame, settings, task)
+    undecided = [label for label in study.table.classes if fold(label) in _UNDECIDED]
+    if undecided and len(study.table.classes) - len(undecided) > 1 and "unlabelled" not in settings:
+        study.choose("unlabelled", undecided, "This reads as an outcome that is not known yet.")
     if len(study.table.y) > _MOST_ROWS:
         study.choose(
             "sample",

@@ -6,6 +6,7 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
+from bakeoff.cli.advice import with_options
 from bakeoff.cli.drafting import draft
 from bakeoff.data.sources import download
 from bakeoff.errors import BakeoffError
@@ -45,13 +46,7 @@ def main(arguments: Namespace) -> None:
         )
         text, summary = draft(name, frame, {"source": stated, **given}, arguments.task)
     except BakeoffError as error:
-        keys = [key for key in re.findall(r"`(\w+)", str(error)) if key in vars(arguments)]
-        options = ", ".join(
-            dict.fromkeys(
-                "--dayfirst or --no-dayfirst" if k == "dayfirst" else f"--{k}" for k in keys
-            )
-        )
-        raise BakeoffError(f"{error}\nWith init, use {options}." if keys else str(error)) from error
+        raise with_options(error, arguments) from error
     write_text(output, text)
     print(*summary, sep="\n")
     print(f"\nWrote {output}. Next: bakeoff run {output}")

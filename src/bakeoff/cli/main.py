@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from importlib import import_module
 from pathlib import Path
 
@@ -37,7 +38,7 @@ def parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--task", choices=["classification", "regression"], help="default: from the target"
     )
-    for key in ("positive", "unlabelled", "missing"):
+    for key in ("positive", "unlabelled"):
         init.add_argument(f"--{key}", nargs="+", action="extend", metavar="LABEL")
     for key in ("drop", "keep", "categorical"):
         init.add_argument(f"--{key}", nargs="+", action="extend", metavar="COLUMN")
@@ -75,6 +76,7 @@ def median_or_number(text: str) -> str | float:
 
 
 def _reading_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--missing", nargs="+", action="extend", metavar="LABEL")
     command.add_argument("--sheet", metavar="NAME")
     command.add_argument("--decimal", choices=[".", ","], metavar="MARK")
     command.add_argument("--dayfirst", action=argparse.BooleanOptionalAction)
@@ -92,6 +94,7 @@ def main(argv: list[str] | None = None) -> None:
     ):
         top.error("name the study first: bakeoff run STUDY [options]")
     arguments.options = options
+    warnings.simplefilter("ignore", FutureWarning)  # a library's plans are not the user's to mend
     try:
         import_module(f"bakeoff.cli.{arguments.command}").main(arguments)
     except BakeoffError as error:

@@ -8,6 +8,7 @@ import joblib
 
 from bakeoff.analysis.results import Results
 from bakeoff.analysis.standings import Standings
+from bakeoff.cli.advice import with_options
 from bakeoff.data.preparing import prepare
 from bakeoff.data.reading import read_table
 from bakeoff.errors import BakeoffError, listing, nearest
@@ -55,11 +56,21 @@ def main(arguments: Namespace) -> None:
         for key in ("decimal", "dayfirst")
         if (value := getattr(arguments, key)) is not None
     }
-    predictions, notes = model.predict(frame, plan.study["datasets"][dataset] | overrides)
+    settings = plan.study["datasets"][dataset] | overrides
+    settings["missing"] = settings["missing"] + (arguments.missing or [])
+    try:
+        predictions, notes = model.predict(frame, settings)
+    except BakeoffError as error:
+        raise with_options(error, arguments) from error
     given = frame.rename(columns={name: f"{name} (input)" for name in predictions})
     write_csv(arguments.output, given.join(predictions))
     if (cutoff := model.adjustment.threshold) is not None:
-        notes.append(f"{model.classes[1]!r} is predicted from a probability of {cutoff:.3g}.")
+        flagged = predictions.predicted == model.classes[1]
+        notes.append(
+            f"{model.classes[1]!r} is predicted from a probability of {cutoff:.3g}, which is "
+            f"{flagged.sum():,} of these rows ({flagged.mean():.0%}). To flag more or fewer, sort "
+            "by the probability, or set the model's `cutoff`."
+        )
     if not arguments.model and (leader := standings.order(dataset)[0]) != name:
         notes.append(
             f"{leader} leads the report's test scores, but choosing by those would flatter it. "

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bakeoff.data import dates, numbers, spelling
 from bakeoff.data.table import Feature
-from bakeoff.errors import BakeoffError
+from bakeoff.errors import BakeoffError, listing
 from bakeoff.files import Json
 
 MISSING_CODE, UNSEEN_CODE = -1, -2
@@ -43,6 +43,8 @@ class Columns:
         self.delimiter = frame.attrs.get("delimiter")
         self.merge = settings["merge_spellings"]
         self.missing = {spelling.fold(text) for text in settings["missing"]}
+        # By column, what was read in a way that the user should know of.
+        self.notes: dict[str, str] = {}
         self._settings, self._fallback = settings, fallback or {}
 
     @cached_property
@@ -81,13 +83,28 @@ class Columns:
         if kind != "date":
             mark = self.conventions["decimal"]
             values = numbers.parse(cells.distinct, name, mark, self.delimiter)
+            if kind or cells.share(~np.isnan(values)) > 0.5:
+                values = self._with_bounds(name, cells, values)
             if self._holds(name, "number", cells, ~np.isnan(values), kind):
                 return "number", self._finite(name, cells.spread(values))
         if kind or cells.share(dates.look_like_dates(cells.distinct)) >= 0.5:
             values = dates.parse(cells.distinct, name, self.conventions["dayfirst"])
+            values = np.where(np.isnan(values), dates.serials(cells.distinct), values)
             if self._holds(name, "date", cells, ~np.isnan(values), kind):
                 return "date", cells.spread(values)
         return None
+
+    def _with_bounds(self, name: str, cells: Cells, values: np.ndarray) -> np.ndarray:
+        """A laboratory writes <0.5 for what lies under its limit of detection."""
+        others = cells.distinct[np.isnan(values)]
+        bounds = others.str.extract(r"^(?:[<>]=?|[≤≥])\s*(.+)", expand=False).dropna()
+        if len(bounds):
+            values = values.copy()
+            mark = self.conventions["decimal"]
+            values[bounds.index] = numbers.parse(bounds, name, mark, self.delimiter)
+            shown = listing(others[bounds.index], 3)
+            self.notes[name] = f"In column {name!r}, a bound ({shown}) counts as its number."
+        return values
 
     def _holds(
         self, name: str, kind: str, cells: Cells, parsed: np.ndarray, insisted: str | None
@@ -99,10 +116,12 @@ class Columns:
             return False
         stray = int(np.flatnonzero(~parsed)[0])
         row = self.frame.index[int(np.argmax(cells.codes == stray))]
+        others = cells.distinct[~parsed].iloc[1:]
+        also = f", and others have {listing(others, 8)}" * bool(len(others))
         raise BakeoffError(
-            f"Column {name!r} holds {kind}s, but row {row} has {cells.distinct[stray]!r}. Correct "
-            "the cell, list that word under `missing`, or list the column under "
-            "`categorical` or `drop`."
+            f"Column {name!r} holds {kind}s, but row {row} has {cells.distinct[stray]!r}{also}. "
+            "Correct the cell, or list that word under `missing`"
+            + ("." if insisted else ", or list the column under `categorical` or `drop`.")
         )
 
     def _finite(self, name: str, values: np.ndarray) -> np.ndarray:
@@ -125,6 +144,14 @@ class Columns:
         return cells.spread(
             np.array([place.get(key, UNSEEN_CODE) for key in keys], int), MISSING_CODE
         ), levels
+
+    def subjects(self, name: str) -> np.ndarray:
+        """Codes for an identifier, in which H-0042 and h 0042 are one."""
+        cells, keys = self.labels(name)
+        bare = pd.Series(keys, dtype="str")
+        if self.merge:
+            bare = bare.str.replace(r"(\D)[-_ /]+", r"\1", regex=True)
+        return cells.spread(pd.factorize(bare, sort=True)[0], MISSING_CODE)
 
     def features(self, name: str, categorical: bool) -> list[tuple[Feature, np.ndarray]]:
         measured = None if categorical else self.measure(name)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from bakeoff.errors import BakeoffError
 
+_SERIAL_OF_1970 = 25569
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"(?:[ T,]+\d{1,2}:\d\d.*)?"
 _YEAR_FIRST = rf"(?:\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}|(?:19|20)\d\d-[01]\d){_CLOCK}"
@@ -46,6 +47,12 @@ def parse(cells: pd.Series, name: str, dayfirst: bool | None) -> np.ndarray:
         months = cells[year_last].str.extract(_YEAR_LAST)[2 if dayfirst else 0].astype(int)
         days[np.flatnonzero(year_last)[months > 12]] = np.nan
     return days
+
+
+def serials(cells: pd.Series) -> np.ndarray:
+    """Among dates, a number such as 45292 is a spreadsheet's cell that lost its format."""
+    serial = cells.where(cells.str.fullmatch(r"[1-7]\d{4}")).astype(float)
+    return np.asarray(serial - _SERIAL_OF_1970)
 
 
 def part(days: np.ndarray, kind: str) -> np.ndarray:

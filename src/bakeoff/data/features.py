@@ -11,7 +11,8 @@ from bakeoff.data.table import Feature
 from bakeoff.errors import BakeoffError
 from bakeoff.files import Json
 
-_RECURS = 0.01
+_RECURS, _RECURS_OFTEN = 0.01, 0.2
+_MOST_SUSPECTS = 3
 
 
 @dataclass
@@ -22,6 +23,8 @@ class Selection:
     left_out: dict[str, str] = field(default_factory=dict)
     # The codes of each identifier that recurs.
     identifiers: dict[str, np.ndarray] = field(default_factory=dict)
+    # The same for the few other columns that are likeliest to be one.
+    suspects: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def select(
@@ -45,11 +48,15 @@ def select(
         elif categorical and reason == ids.FREE_TEXT:
             reason = None
         if reason not in (None, ids.FREE_TEXT) and role != "target":
-            codes = columns.codes(name)[0]
+            codes = columns.subjects(name)
             if ids.names_a_subject(name) and not dropped:
                 ids.refuse_ditto_blanks(name, codes)
             if ids.repeated_share(codes) >= _RECURS:
                 chosen.identifiers[name] = codes
+        elif not (kept or categorical) and ids.may_name_subjects(*parts[0]):
+            codes = columns.subjects(name)
+            if ids.repeated_share(codes) >= _RECURS_OFTEN:
+                chosen.suspects[name] = codes
         if parts[0][0].kind == "category" and not parts[0][0].levels:
             reason = "it is empty"
         if reason and not dropped:
@@ -57,6 +64,8 @@ def select(
         elif not dropped:
             chosen.features += [feature for feature, _ in parts]
             chosen.values += [column for _, column in parts]
+    finest = sorted(chosen.suspects.items(), key=lambda item: -item[1].max())
+    chosen.suspects = dict(finest[:_MOST_SUSPECTS])
     if not chosen.features:
         raise BakeoffError(
             "No column is left to predict from. Check `drop`, or list one under `keep`."

@@ -21,8 +21,9 @@ _NAME = re.compile(
 _SURELY = re.compile(
     rf"({_SUBJECTS})[\W_]*(id|no|nr|num|number|#)\W*|patient|participant|subject|mrn", re.IGNORECASE
 )
+_NUMBER = re.compile(r"(^|[\W_])(no|nr|num|number|urn|chi|nhs|pt)\W*$|#$", re.IGNORECASE)
 _SERIAL = re.compile(r"([^\W\d_]+[-_ #/]?)\d{3,}")
-FREE_TEXT = "nearly every row has a text of its own"
+FREE_TEXT = "it is free text, with few rows to a value"
 _FEWEST_VALUES, _LARGEST_GROUP, _SMALL_GROUP = 20, 200, 20
 
 
@@ -33,7 +34,7 @@ def is_named_like_identifier(name: str) -> bool:
 def identifier_reason(feature: Feature, values: np.ndarray) -> str | None:
     """Why a column only tells rows or subjects apart, or None if it may describe them."""
     is_text = feature.kind == "category"
-    present = values[values >= 0] if is_text else values[~np.isnan(values)]
+    present = _present(feature, values)
     n_distinct = len(pd.unique(present))
     is_whole = feature.kind == "number" and (present % 1 == 0).all()
     is_coded = is_whole or (is_text and all(re.search(r"\d", text) for text in feature.levels))
@@ -46,12 +47,15 @@ def identifier_reason(feature: Feature, values: np.ndarray) -> str | None:
         return "it numbers the rows"
     if n_distinct < len(present) / _LARGEST_GROUP:
         return None
-    if is_named_like_identifier(feature.column):
+    is_long = is_coded if is_text else _is_long_and_unround(feature, present)
+    if is_named_like_identifier(feature.column) or (is_long and _NUMBER.search(feature.column)):
         return "it is named like an identifier"
     prefixes = {match and match[1] for match in map(_SERIAL.fullmatch, feature.levels)}
     if len(prefixes) == 1 and None not in prefixes:
         return "it holds serial numbers"
-    return FREE_TEXT if is_text and n_distinct >= 0.9 * len(present) else None
+    is_wordy = n_distinct > 50 and sum(t.count(" ") >= 3 for t in feature.levels) > n_distinct / 2
+    is_free = n_distinct > len(present) / (_SMALL_GROUP if is_wordy else 2)
+    return FREE_TEXT if is_text and is_free else None
 
 
 def repeated_share(codes: np.ndarray) -> float:
@@ -97,6 +101,19 @@ def refuse_ditto_blanks(name: str, codes: np.ndarray) -> None:
         )
 
 
-def may_name_subjects(feature: Feature, n_rows: int) -> bool:
-    """Many small categories could be people or, say, postcodes. Only the user knows which."""
-    return len(feature.levels) >= max(_FEWEST_VALUES, n_rows / _SMALL_GROUP)
+def may_name_subjects(feature: Feature, values: np.ndarray) -> bool:
+    """Many small groups of one text or long number could be people. The audit measures those."""
+    present = _present(feature, values)
+    n_distinct = len(pd.unique(present))
+    is_code = feature.kind == "category" or _is_long_and_unround(feature, present)
+    return is_code and max(_FEWEST_VALUES, len(present) / _SMALL_GROUP) <= n_distinct
+
+
+def _present(feature: Feature, values: np.ndarray) -> np.ndarray:
+    return np.asarray(values[values >= 0 if feature.kind == "category" else ~np.isnan(values)])
+
+
+def _is_long_and_unround(feature: Feature, present: np.ndarray) -> bool:
+    if feature.kind != "number" or not len(present) or (present % 1).any():
+        return False
+    return bool(np.mean(present >= 10_000) > 0.9 and np.mean(present % 10 == 0) < 0.5)

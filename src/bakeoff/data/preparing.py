@@ -8,7 +8,6 @@ from bakeoff.data.columns import Columns
 from bakeoff.data.features import Selection, select
 from bakeoff.data.grouping import contiguous_blocks, joined, own_group_if_blank
 from bakeoff.data.identifiers import (
-    may_name_subjects,
     refuse_ditto_blanks,
     subject_column,
 )
@@ -46,7 +45,7 @@ def prepare(frame: pd.DataFrame, settings: Json, task: str) -> Table:
         role["group"] = subject_column(identifiers)
     groupings = {}
     if "group" in role:
-        members = columns.codes(role["group"])[0]
+        members = columns.subjects(role["group"])
         refuse_ditto_blanks(role["group"], members)
         groupings["group"] = own_group_if_blank(members[rows])
     if settings["repeats"] == "together" and (copies := copied_rows(X)) is not None:
@@ -57,11 +56,9 @@ def prepare(frame: pd.DataFrame, settings: Json, task: str) -> Table:
     notes = frame.attrs.get("notes", []) + target.notes
     if len(unlabelled):
         notes.append(f"Unlabelled rows ({len(unlabelled):,}) never train; they are scored.")
-    notes += [
-        f"Column {name!r} was left out: {reason}." for name, reason in chosen.left_out.items()
-    ]
-    if "group" not in role:
-        notes += _grouping_hints(chosen, listed, len(frame), "time" in role)
+    notes += _notes(chosen, role)
+    notes += [note for name, note in columns.notes.items() if name not in listed["drop"]]
+    suspects = identifiers | chosen.suspects
     summary = {
         "file_shape": list(frame.shape),
         "rows": len(rows),
@@ -78,7 +75,8 @@ def prepare(frame: pd.DataFrame, settings: Json, task: str) -> Table:
         "counts": np.bincount(y, minlength=len(target.classes)).tolist() if target.classes else [],
         "kept_together": list(groupings),
         "left_out": chosen.left_out,
-        "identifiers": list(identifiers),
+        "identifiers": list(suspects),
+        "kinds": {f.column: f.kind for f in reversed(features)},
         "conventions": columns.conventions,
         "notes": notes,
         **role,
@@ -92,28 +90,21 @@ def prepare(frame: pd.DataFrame, settings: Json, task: str) -> Table:
         times=_times(columns, role["time"], rows) if "time" in role else np.empty(0),
         unlabelled_X=np.column_stack([column[unlabelled] for column in values]).astype(float),
         unlabelled_rows=frame.index.to_numpy()[unlabelled],
-        identifiers=np.array([own_group_if_blank(codes[rows]) for codes in identifiers.values()]),
+        identifiers=np.array([own_group_if_blank(codes[rows]) for codes in suspects.values()]),
         features=features,
         classes=target.classes,
         summary=summary,
     )
 
 
-def _grouping_hints(
-    chosen: Selection, listed: dict[str, set[str]], n_rows: int, by_time: bool
-) -> list[str]:
-    hints = [
-        f"Column {f.column!r} has {len(f.levels):,} values. If each is one subject, set it as "
-        "`group`."
-        for f in chosen.features
-        if f.column not in listed["keep"] | listed["categorical"] and may_name_subjects(f, n_rows)
-    ]
-    if by_time and chosen.identifiers:
-        hints.append(
+def _notes(chosen: Selection, role: dict[str, str]) -> list[str]:
+    notes = [f"Column {name!r} was left out: {reason}." for name, reason in chosen.left_out.items()]
+    if chosen.identifiers and "time" in role and "group" not in role:
+        notes.append(
             f"A test row's {subject_column(chosen.identifiers)!r} may have earlier rows in "
             "training. To score only new ones, set it as `group`."
         )
-    return hints
+    return notes
 
 
 def _sample(rows: np.ndarray, strata: np.ndarray, size: int | None, seed: int) -> np.ndarray:

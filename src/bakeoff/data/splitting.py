@@ -60,14 +60,25 @@ class Splitter:
                 fit, held = self.holdout(train, 1 - validation)
                 folds = [(np.sort(fit), np.sort(held))]  # in order, like any other fold
             else:
-                folds = self.folds(train, n_folds)
-            if self.table.classes and any(len(set(self.table.y[train[f]])) < 2 for f, _ in folds):
+                folds = self.tuning_folds(train, n_folds)
+            if self.table.classes and not all(self._has_classes(train[f]) for f, _ in folds):
                 raise BakeoffError(
                     f"At {where}, a fold would train on one class alone, because `group` or `time` "
                     "keeps the others out. Use fewer `folds` or a larger partition."
                 )
             splits.append(Split(train, test, folds))
         return splits
+
+    def _has_classes(self, rows: np.ndarray) -> bool:
+        return len(set(self.table.y[rows])) > 1
+
+    def tuning_folds(self, rows: np.ndarray, n_folds: int) -> list[Pair]:
+        """Under `time` the first folds train on few rows, which may hold no rare outcome yet."""
+        folds = self.folds(rows, n_folds)
+        if not (len(self.table.times) and self.table.classes):
+            return folds
+        usable = [fold for fold in folds if self._has_classes(rows[fold[0]])]
+        return usable if len(usable) > 1 else folds
 
     def holdout(self, rows: np.ndarray, size: float) -> Pair:
         """Positions in `rows`, on either side of one cut."""

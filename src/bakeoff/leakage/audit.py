@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from bakeoff.data.columns import MISSING_CODE
 from bakeoff.data.grouping import contiguous_blocks
 from bakeoff.data.repeats import copied_rows
 from bakeoff.data.spelling import find_column
@@ -24,6 +25,7 @@ from bakeoff.search.fitting import take_apart
 _MOST_ROWS, _FOLDS, _TREES = 10_000, 5, 50
 _MATERIAL_GAP = 0.02
 _GIVES_AWAY = 0.97
+_BELOW_ALL = -1e30
 BLOCKS = 10
 FEWEST_ROWS = 30
 
@@ -55,13 +57,17 @@ class Audit:
         if len(self.table.y) < FEWEST_ROWS:
             return None
         columns = [feature.column for feature in self.table.features]
+        blanks = np.where(self.table.categorical, MISSING_CODE, _BELOW_ALL) == self.quick.X
         spared = {find_column(name, columns) for name in sparing}
         names = list(
             dict.fromkeys(
                 name
-                for name, values in zip(columns, self.quick.X.T, strict=True)
+                for name, values, gaps in zip(columns, self.quick.X.T, blanks.T, strict=True)
                 if name not in spared
-                and _gives_away(values, self.quick.y, bool(self.table.classes))
+                and (
+                    _gives_away(values, self.quick.y, bool(self.table.classes))
+                    or (self.table.classes and _gaps_give_away(gaps, self.quick.y))
+                )
             )
         )
         if not names:
@@ -124,7 +130,7 @@ class _QuickModel:
             self.rows = np.concatenate([run[: _MOST_ROWS // 20] for run in runs])
         self.y = table.y[self.rows]
         # Trees can split off a value below all others, so gaps keep whatever they reveal.
-        self.X = np.nan_to_num(table.X[self.rows], nan=-1e30)
+        self.X = np.nan_to_num(table.X[self.rows], nan=_BELOW_ALL)
         self._as_split: tuple[float, float, float] | None = None
 
     def compare(
@@ -173,6 +179,18 @@ class _QuickModel:
         judged = metrics.score(self.judge, *pooled)
         by_fold = np.nan_to_num([metrics.score(self.judge, *part) for part in parts], nan=judged)
         return metrics.score(self.metric, *pooled), judged, by_fold.std(ddof=1) / np.sqrt(_FOLDS)
+
+
+def _gaps_give_away(blank: np.ndarray, y: np.ndarray) -> bool:
+    """Whether a column is filled in, or left blank, for most of one class and hardly any other."""
+    sizes = np.bincount(y)
+    for marked in (blank, ~blank):
+        counts = np.bincount(y[marked], minlength=len(sizes))
+        at = counts.argmax()
+        is_pure = counts[at] >= _GIVES_AWAY * counts.sum() and sizes[at] <= len(y) / 2
+        if is_pure and counts[at] >= max(10, sizes[at] / 2):
+            return True
+    return False
 
 
 def _gives_away(column: np.ndarray, y: np.ndarray, classifies: bool) -> bool:

@@ -13,7 +13,7 @@ from bakeoff.scoring.catalogue import describe
 def prepare_safely(frame: pd.DataFrame, settings: Json, task: str) -> Table:
     """The summary gains `remedies`, the settings that were added, and `closed`, the findings.
 
-    Copied rows and recurring identifiers need no model to find, so `prepare` closes those.
+    Copied rows and plain identifiers need no model to find, so `prepare` closes those.
     """
     table = prepare(frame, settings, task)
     remedies: Json = {}
@@ -28,7 +28,7 @@ def prepare_safely(frame: pd.DataFrame, settings: Json, task: str) -> Table:
 
 
 def refuse_if_nothing_is_left(table: Table) -> None:
-    """A column that holds most of the signal may as well be a true cause, which only the user knows."""
+    """A column with most of the signal may as well be a true cause. Only the user knows."""
     chance = 0.5 if table.classes else 0
     for leak in table.summary["closed"]:
         before, after = (leak[key] - chance for key in ("as_split", "kept_apart"))
@@ -47,5 +47,8 @@ def _closable(table: Table, settings: Json) -> Json | None:
     leak = audit.giveaway(sparing=settings["keep"])
     if leak and len(leak["remedy"]["drop"]) < table.summary["columns"]:
         return leak
-    wanted = settings["repeats"] == "together" and not settings["blocks"]
-    return audit.order() if wanted else None
+    if settings["repeats"] == "split" or "group" in table.summary:
+        return None
+    if subjects := list(filter(None, audit.groups())):
+        return min(subjects, key=lambda finding: finding["kept_apart"])
+    return None if settings["blocks"] else audit.order()

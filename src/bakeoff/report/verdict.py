@@ -109,6 +109,8 @@ def _winner_on(s: Subject, dataset: str) -> str:
         claim = (
             f"{title} is best, with {result}, ahead of {s.model_title[pairs[0].second]} by {lead}."
         )
+    if (chosen := s.best_on_validation(dataset)) and chosen != best:
+        claim += f" {s.model_title[chosen]} leads on validation scores, so it scores new rows."
     return f"{claim} {_baseline_on(s, dataset)}"
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bakeoff.data.profiles import Profile
 from bakeoff.data.splitting import Splitter
 from bakeoff.data.table import Table
 from bakeoff.errors import BakeoffError
@@ -15,7 +16,7 @@ def fit_final_model(table: Table, spec: Json, winner: Json, n_folds: int) -> Fin
     trial, model = Trial(table, spec | {"scaling": "fold"}), spec["model"]
     adjustment = trial.adjustment(winner["calibration"])
     if trial.is_adjusted():
-        folds = Splitter(table, spec["seed"]).folds(np.arange(len(table.y)), n_folds)
+        folds = Splitter(table, spec["seed"]).tuning_folds(np.arange(len(table.y)), n_folds)
         (outcome,) = trial.cross_fit([winner["params"]], table.X, table.y, folds)
         if outcome.error:
             raise BakeoffError(f"The model fails on all rows: {describe_error(outcome.error)}")
@@ -23,4 +24,5 @@ def fit_final_model(table: Table, spec: Json, winner: Json, n_folds: int) -> Fin
     steps = preprocessing(table, model["scale"], expect_gaps=True)
     pipeline = build(model, winner["params"], table, spec["seed"], steps).fit(table.X, table.y)
     conventions = table.summary["conventions"]
-    return FinalModel(pipeline, adjustment, table.features, table.classes, conventions)
+    profiles = list(map(Profile.of, table.features, table.X.T))
+    return FinalModel(pipeline, adjustment, table.features, table.classes, conventions, profiles)

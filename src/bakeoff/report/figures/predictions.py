@@ -14,6 +14,7 @@ from bakeoff.report.figures.canvas import GREY, look, model_legend, panels, shad
 from bakeoff.report.subject import Subject
 from bakeoff.report.wording import shorten
 
+_RIGHT = "#56B4E9"
 _MOST_POINTS = 2000
 _MOST_CLASSES_NAMED = 26
 
@@ -64,7 +65,6 @@ def precision_recall(s: Subject) -> Iterator[Figure]:
 
 def reliability(s: Subject) -> Iterator[Figure]:
     def draw(axes: Axes, dataset: str) -> None:
-        axes.plot([0, 1], [0, 1], ":", color=GREY)
         for model, chances, truth in _probabilities(s, dataset, "log_loss", "rms", "brier"):
             binary = chances.shape[1] == 2
             happened = truth if binary else chances.argmax(axis=1) == truth
@@ -74,6 +74,8 @@ def reliability(s: Subject) -> Iterator[Figure]:
                 happened, claimed.clip(0, 1), pos_label=1, n_bins=bins, strategy="quantile"
             )
             axes.plot(predicted, observed, markersize=3, **look(s, model))
+        top = min(1, max(0.05, *axes.dataLim.max))  # a rare outcome fills only a corner
+        axes.plot([0, top], [0, top], ":", color=GREY)
         axes.set(xlabel="Predicted probability", ylabel="Observed share")
 
     return _curves(s, draw, markers=True)
@@ -136,7 +138,7 @@ def own_class_probability(s: Subject) -> Iterator[Figure]:
             heights = truth[rows] + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
             for right, (marker, _) in marks.items():
                 shown = (predictions.responses["predict"][rows] == truth[rows]) == right
-                colour = look(s, best)["color"] if right else "black"
+                colour = _RIGHT if right else "black"
                 axes.plot(
                     chances[rows, truth[rows]][shown],
                     heights[shown],
@@ -151,8 +153,8 @@ def own_class_probability(s: Subject) -> Iterator[Figure]:
         axes.invert_yaxis()
 
     legend = [
-        Line2D([], [], marker=m, linestyle="", color=GREY, label=label)
-        for m, label in marks.values()
+        Line2D([], [], marker=m, linestyle="", color=_RIGHT if right else "black", label=label)
+        for right, (m, label) in marks.items()
     ]
     return _best(s, draw, legend)
 

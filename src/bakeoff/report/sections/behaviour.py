@@ -32,6 +32,7 @@ def errors(doc: Document, s: Subject) -> None:
             predictions.residuals(s),
         )
         return
+    doc.paragraph(*(_in_plain_words(s, d) for d in s.detailed if len(s.data[d]["classes"]) == 2))
     doc.figures(
         "confusion",
         "Confusion matrices of the best model, in rows of data.",
@@ -85,6 +86,28 @@ def errors(doc: Document, s: Subject) -> None:
     )
 
 
+def _in_plain_words(s: Subject, dataset: str) -> str:
+    model = s.order(dataset)[0]
+    guesses, truth = pooled(s.blocks(dataset, model))
+    flagged, label = guesses.responses["predict"] == 1, s.data[dataset]["classes"][1]
+    said = (
+        f"On {s.dataset_title[dataset]}, {s.model_title[model]} predicts {label!r} for "
+        f"{flagged.mean():.0%} of the rows"
+    )
+    if flagged.any() and truth.any():
+        said += (
+            f". That is right for {truth[flagged].mean():.0%} of them, and finds "
+            f"{flagged[truth == 1].mean():.0%} of all such rows"
+        )
+    if s.study["models"][model]["cutoff"] == "tuned":
+        cutoff = s.headline_details[dataset, model][0]["winners"][0]["cutoff"]
+        said += (
+            ". The cut-off is tuned for each fit, so these shares vary; the main fit's is "
+            f"{cutoff:.3g}"
+        )
+    return f"{said}."
+
+
 def unlabelled(doc: Document, s: Subject) -> None:
     for dataset in s.scored:
         if not s.data[dataset]["unlabelled"] or (model := s.best_on_validation(dataset)) is None:
@@ -98,13 +121,15 @@ def unlabelled(doc: Document, s: Subject) -> None:
         write_csv(doc.folder / path, frame[["row", "predicted", *chances]])
         head = frame.head(_UNLABELLED_SHOWN)
         cells = [head.row.astype(str), head.predicted.map(w.setting)]
-        cells += [head[chances].max(axis=1).map("{:.2f}".format)] if chances else []
+        shown = chances[1:] if len(chances) == 2 else chances
+        cells += [head[shown].max(axis=1).map("{:.2f}".format)] if chances else []
+        name = f"Probability of {s.data[dataset]['classes'][1]}" if len(shown) == 1 else None
         caption = (
             f"{s.dataset_title[dataset]}: {len(head)} of "
             f"{w.count(len(frame), 'unlabelled row')}, scored by "
             f"{s.model_title[model]}, the best on validation. All are in {path}."
         )
-        header = ["Row in the file", "Predicted", "Highest probability"][: len(cells)]
+        header = ["Row in the file", "Predicted", name or "Its probability"][: len(cells)]
         doc.table(
             f"unlabelled-{dataset}",
             caption,

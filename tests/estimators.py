@@ -22,3 +22,8 @@ class Logged(LogisticRegression):
         if fault == "hang":
             time.sleep(300)
         return super().fit(X, y)
+
+
+class OneColumn(LogisticRegression):
+    def predict_proba(self, X):
+        return super().predict_proba(X)[:, 1]

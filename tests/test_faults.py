@@ -65,7 +65,12 @@ def test_a_run_resumes_after_a_kill_at_any_moment(undisturbed, attempt):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("raise", "unlucky"), ("crash", "SIGSEGV"), ("hang", "time limit of 4 s")]
+    ("fault", "cause"),
+    [
+        ("raise", "unlucky (estimators.py, line 19)"),
+        ("crash", "SIGSEGV"),
+        ("hang", "time limit of 4 s"),
+    ],
 )
 def test_a_failing_model_is_shown_and_retried_alone(frame, fault, cause):
     study = with_own_model(frame, time_limit=4 if fault == "hang" else None)
@@ -87,6 +92,13 @@ def test_a_failing_model_is_shown_and_retried_alone(frame, fault, cause):
     }
     assert list(bakeoff.load("results/s").runs.status) == ["ok", "ok"]
     assert "1 of 2" in next(Path("results/s/tables").glob("*failed-candidates.csv")).read_text()
+
+
+def test_probabilities_of_the_wrong_shape_fail_that_model_alone(frame):
+    study = with_own_model(frame, estimator="estimators.OneColumn")
+    assert "own on t: " in (said := cli("run", study, succeeds=False))
+    assert "predict_proba gave shape (54,), not (54, 2)" in said
+    assert list(bakeoff.load("results/s").runs.status) == ["ok", "failed"]
 
 
 def test_a_second_run_is_refused_and_another_study_is_not(frame):

@@ -26,6 +26,8 @@ pytestmark = pytest.mark.usefixtures("here")
         ({"dataset": {"class_names": ["a", "b"]}}, "class_names needs positive"),
         ({"datasets": {"beed": None}}, "name that study under `extends`"),
         ({"extends": "paper", "models": {"knn": None}}, "name. To add it, write knn: {}"),
+        ({"models": {"m": {"estimator": "sklearn.svm.Svc"}}}, "Did you mean 'SVC'"),
+        ({"models": {"m": {"estimator": "mine.py.Model"}}}, "ending: mine.Model"),
         ({"search": "plane"}, "Did you mean 'plain'"),
         ({"name": "../up"}, "name: '../up' is not valid"),
         ({"metric": "acuracy"}, "Did you mean 'accuracy'"),

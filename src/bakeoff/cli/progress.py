@@ -53,13 +53,13 @@ def _watch(console: Console, finished: threading.Event) -> None:
         while not finished.wait(0.5 + len(waiting) / 2000):
             waiting = [(step, seconds) for step, seconds in waiting if not step.done]
             done, now = total - sum(seconds for _, seconds in waiting), time.monotonic()
-            status = f"{n_jobs - len(waiting)} of {n_jobs} jobs"
-            if done > 0.03 * total:
+            status = f"{n_jobs - len(waiting)} of {n_jobs} steps"
+            if waiting and done > 0.03 * total:
                 status += (
                     ", about "
                     f"{timedelta(seconds=round((now - started) * (total - done) / done))} left"
                 )
             bar.update(task, completed=done, description=status)
-            if not console.is_terminal and now - printed > _PLAIN_EVERY:
+            if waiting and not console.is_terminal and now - printed > _PLAIN_EVERY:
                 console.print(status, highlight=False)
                 printed = now

@@ -26,7 +26,7 @@ _LATEX = str.maketrans(
         "\n": " ",
     }
 )
-_LONG_CELL = 40
+_LONG_CELL, _COLUMN_CHARACTERS = 40, 65
 
 
 def latex(table: Json) -> str:
@@ -43,12 +43,19 @@ def latex(table: Json) -> str:
         paragraph if wraps else "l" if left else "r"
         for wraps, left in zip(long, table["left"], strict=True)
     )
+    widths = (
+        max(map(len, [name, *(c["text"] for c in cells)]))
+        for name, *cells in zip(table["header"], *table["rows"], strict=True)
+    )
+    # The starred form spans both columns of a two-column page.
+    kind = "table*" if sum(width + 2 for width in widths) > _COLUMN_CHARACTERS else "table"
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}",
-        r"\begin{table}[htbp]",
+        rf"\begin{{{kind}}}[htbp]",
         r"\centering\small",
         rf"\caption{{{table['caption'].translate(_LATEX)}}}",
         rf"\label{{tab:{table['name'].partition('-')[2]}}}",
+        r"\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\toprule",
@@ -57,7 +64,7 @@ def latex(table: Json) -> str:
         *(" & ".join(map(cell, row)) + r" \\" for row in table["rows"]),
         r"\bottomrule",
         r"\end{tabular}}",
-        r"\end{table}",
+        rf"\end{{{kind}}}",
     ]
     return "\n".join(lines) + "\n"
 

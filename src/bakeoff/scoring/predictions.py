@@ -11,6 +11,7 @@ from sklearn.utils import Tags, TargetTags
 # In this order `predict` can reuse the scores that it is derived from.
 METHODS = ("decision_function", "predict_proba", "predict")
 _NEVER = -1e9
+_SUM_TOLERANCE = 0.01
 
 
 @dataclass
@@ -40,6 +41,20 @@ class Predictions:
     def accuracy(self, y: Any) -> float:
         """scikit-learn's figure without its checks, which can take longer than a shared fit."""
         return float(np.mean(self.responses["predict"] == np.asarray(y)))
+
+    def check(self, n_rows: int, n_classes: int) -> None:
+        """Refuse what no metric could use, so that the model at fault is the one that fails."""
+        guesses, chances = self.responses.get("predict"), self.responses.get("predict_proba")
+        if guesses is None or guesses.size != n_rows:
+            raise ValueError(f"predict must give one value for each of the {n_rows} rows")
+        if n_classes and not np.isin(guesses, range(n_classes)).all():
+            raise ValueError(f"predict must give the class codes of y, 0 to {n_classes - 1}")
+        if not np.isfinite(guesses.astype(float)).all():
+            raise ValueError("predict gave NaN or an infinity")
+        if chances is not None and chances.shape != (n_rows, n_classes):
+            raise ValueError(f"predict_proba gave shape {chances.shape}, not {n_rows, n_classes}")
+        if chances is not None and not (np.abs(chances.sum(axis=1) - 1) < _SUM_TOLERANCE).all():
+            raise ValueError("predict_proba gave rows that are NaN or do not sum to 1")
 
     def take(self, rows: np.ndarray | slice) -> "Predictions":
         return Predictions({k: v[rows] for k, v in self.responses.items()}, self.classes_)

@@ -79,7 +79,8 @@ def fit_and_predict(
 ) -> list[Outcome]:
     """One `Outcome` per candidate; an error is returned in it, not raised.
 
-    With `n_classes`, `y` holds codes from 0, and predictions cover any code that `y` lacks too.
+    With `n_classes` (0 for a quantity) predictions are checked. `y` then holds codes from 0, and
+    they cover any code that `y` lacks too.
     """
     if n_classes:
         seen, y = np.unique(y, return_inverse=True)
@@ -87,8 +88,13 @@ def fit_and_predict(
     for alike in group(range(len(candidates)), lambda i: candidates[i].preparation):
         found = _prepare_and_fit([candidates[i] for i in alike], X, y, queries, methods)
         outcomes.update(zip(alike, found, strict=True))
-    if n_classes:
-        for outcome in outcomes.values():
+    for outcome in outcomes.values() if n_classes is not None else ():
+        try:
+            for predictions, query in zip(outcome.predictions, queries, strict=False):
+                predictions.check(len(query), len(seen) if n_classes else 0)
+        except ValueError as error:
+            outcome.predictions, outcome.error = [], error
+        if n_classes:
             outcome.predictions = [p.aligned(seen, n_classes) for p in outcome.predictions]
     return [outcomes[i] for i in range(len(candidates))]
 

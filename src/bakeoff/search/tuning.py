@@ -1,8 +1,11 @@
 """Tunes one model on one split: every candidate's fold scores, and a winner for each metric."""
 
+import sysconfig
+import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,7 @@ from sklearn.pipeline import Pipeline
 from bakeoff.data.splitting import Pair, Split
 from bakeoff.data.table import Table
 from bakeoff.files import Json, canonical
+from bakeoff.locations import PACKAGE
 from bakeoff.models.adjusting import Adjustment
 from bakeoff.models.building import build, preprocessing
 from bakeoff.scoring import metrics
@@ -51,7 +55,16 @@ def list_candidates(model: Json, seed: int) -> list[Json]:
 
 
 def describe_error(error: BaseException) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:500]}"
+    """With the last line of the user's own code that it passed through, if there is one."""
+    ours = (str(PACKAGE), sysconfig.get_path("stdlib"))
+    own = [
+        f" ({Path(frame.filename).name}, line {frame.lineno})"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if Path(frame.filename).is_absolute()
+        and not frame.filename.startswith(ours)
+        and "site-packages" not in frame.filename
+    ]
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:500]}{''.join(own[-1:])}"
 
 
 @dataclass
@@ -64,6 +77,7 @@ class Trial:
 
     def __post_init__(self) -> None:
         self._built: dict[tuple[str, bool], Candidate] = {}
+        self._has_failed = False
         self.n_classes = len(self.table.classes)
 
     @cached_property
@@ -158,6 +172,8 @@ class Trial:
                 raise outcome.error
             raw, sizes = outcome.predictions[0], [len(truth) for truth in truths]
             needs = {metrics.needs(metric, self.n_classes) for metric in self.spec["metrics"]}
+            if needs != {"labels"} and raw.responses.keys() == {"predict"}:
+                raise ValueError("the metric needs predict_proba or decision_function")
             is_cut = self.spec["model"]["cutoff"] and "labels" in needs
             if calibration != "none" or is_cut or "probabilities" in needs:
                 folds = self.adjusted_folds(raw, np.concatenate(truths), sizes, calibration)
@@ -171,6 +187,9 @@ class Trial:
                 for metric in self.spec["metrics"]
             }
         except Exception as error:
+            if not self._has_failed:  # one traceback is enough for the log
+                traceback.print_exception(error)
+            self._has_failed = True
             return {"scores": {}, "error": describe_error(error)}
         return {"scores": scores, "error": None}
 

@@ -1,5 +1,6 @@
 """Checks a model's hyperparameters against its estimator, before any job runs."""
 
+import sys
 from collections.abc import Iterator
 from importlib import import_module
 from inspect import signature
@@ -19,8 +20,8 @@ def check_model(name: str, model: Json, task: str) -> None:
         import_class(path)
     except Exception as error:
         raise BakeoffError(
-            f"models.{name}: cannot import {path} ({type(error).__name__}: {error}). Install its "
-            "package, or put its module beside the study file."
+            f"models.{name}: cannot import {path} ({type(error).__name__}: {error}). "
+            + _import_advice(path, error)
         ) from error
     fixed = {k: v for k, v in model["params"].items() if k not in STEP_PARAMETERS}
     for section, key, value in _settings(model):
@@ -38,6 +39,19 @@ def check_model(name: str, model: Json, task: str) -> None:
             f"models.{name}: {path} cannot do {task}, which is this study's task. "
             "Set `task` and `metric` to suit the target, or use the estimator's counterpart."
         )
+
+
+def _import_advice(path: str, error: Exception) -> str:
+    module, _, name = path.rpartition(".")
+    if module.endswith(".py"):
+        return f"Leave out the file's ending: {module.removesuffix('.py')}.{name}"
+    if isinstance(error, ModuleNotFoundError):
+        return "Install its package, or put its module beside the study file."
+    if module in sys.modules:
+        return nearest(
+            name, [k for k, v in vars(sys.modules[module]).items() if isinstance(v, type)]
+        )
+    return "Mend that error in the module."
 
 
 def _settings(model: Json) -> Iterator[tuple[str, str, Any]]:
@@ -59,7 +73,8 @@ def _instance(where: str, path: str, params: Json) -> Any:
     except Exception as error:
         raise BakeoffError(
             f"{where}: cannot set up {path} ({type(error).__name__}: {error}). It must inherit "
-            "from sklearn.base.BaseEstimator and accept these parameters."
+            "from sklearn.base.BaseEstimator, and its __init__ must take these parameters and "
+            "store each under its own name."
         ) from error
 
 
@@ -83,6 +98,9 @@ def _check_setting(where: str, path: str, fixed: Json, key: str, value: Any) -> 
         )
     if (key, value) == ("hidden_layer_sizes", "auto"):
         return
+    declared = signature(estimator_class).parameters.get(key)
+    if value == "None" and declared and not isinstance(declared.default, str):
+        raise BakeoffError(f"{where}: 'None' is text. In YAML, None is written null.")
     usable = {k: v for k, v in fixed.items() if k.partition("__")[0] in valid}
     actual = _instance(where, path, usable | {key: value}).get_params().get(key, value)
     constraints = getattr(estimator_class, "_parameter_constraints", {})

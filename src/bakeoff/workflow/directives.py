@@ -9,6 +9,8 @@ from bakeoff.workflow import launch
 from bakeoff.workflow.plan import Step
 from bakeoff.workflow.session import Session
 
+_SUBMITTED = "submitted"
+
 
 class Directives:
     def __init__(self, workflow: Any, session: Session) -> None:
@@ -53,8 +55,19 @@ class Directives:
 
     def group(self, rule: str) -> Callable[[Any], Any]:
         """Groups do nothing on one machine, but a dry run would still spend its time on them."""
-        group = self._each(rule, self._estimates.group)
-        return lambda wildcards: group(wildcards) if self._workflow.non_local_exec else None
+        workflow = self._workflow
+
+        def name(step: Step) -> str | None:
+            if not workflow.non_local_exec:
+                return None
+            if workflow.is_main_process:
+                return self._estimates.group(step)
+            # The SLURM plugin does not pass on the size of a bundle. Left at that, a bundle would
+            # run its tuples one by one, each in a Snakemake of its own.
+            workflow.group_settings.group_components = {_SUBMITTED: len(self._plan.steps)}
+            return _SUBMITTED
+
+        return self._each(rule, name)
 
     def threads(self, rule: str) -> Callable[[Any], Any]:
         local = self._workflow.is_main_process

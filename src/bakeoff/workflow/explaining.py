@@ -1,6 +1,6 @@
 """Says what a run would do and why, by setting the plan beside the last finished run's."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from bakeoff.files import Json, canonical, read_json
@@ -20,16 +20,24 @@ def explain(plan: Plan) -> str:
     lines = [
         f"Would fit {reasons.total()} of {len(plan.of('evaluate'))} tuples{':' if reasons else '.'}"
     ]
-    lines += [
-        f"  {model} on {dataset} ({count}): {why}"
-        for (dataset, model, why), count in reasons.items()
-    ]
+    places = defaultdict(list)
+    for (dataset, model, why), count in reasons.items():
+        places[model, why].append((dataset, count))
+    for (model, why), counts in places.items():
+        where = (
+            ", ".join(name for name, _ in counts) if len(counts) < 4 else f"{len(counts)} data sets"
+        )
+        lines.append(f"  {model} on {where} ({sum(n for _, n in counts)}): {why}")
+    if reasons and last:
+        lines.append("Candidates that were fitted before, on the same folds and code, are reused.")
     if reasons or last is None:
         lines.append("Then it would aggregate and render the report.")
     elif plan.aggregate.done:
         lines.append("It would render the report: a template or the report's code changed.")
     else:
-        changed = _changed(last["study"], plan.study) or "the analysis code"
+        same_fits = canonical(last["causes"]) == canonical(plan.causes)
+        other = "the analysis code" if same_fits else "which stored fits are current"
+        changed = _changed(last["study"], plan.study) or other
         lines.append(f"It would aggregate and render the report: {changed} changed.")
     return "\n".join(lines)
 

@@ -57,7 +57,9 @@ def errors(doc: Document, s: Subject) -> None:
             )
     doc.table(
         "classes",
-        "The best model's scores for each class.",
+        "The best model's scores for each class"
+        + f", on the first {len(s.detailed)} data sets" * (len(s.detailed) < len(s.scored))
+        + ".",
         ["Data set", "Class", "Precision", "Recall", "F-score", "Rows"],
         rows,
         left=2,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bakeoff.analysis import ranks
 from bakeoff.analysis.standings import reported_part
 from bakeoff.report import wording as w
 from bakeoff.report.document import Document
@@ -165,7 +166,12 @@ def _matrix(doc: Document, s: Subject, metric: str, partition: str, main: bool) 
         for d in s.datasets
     ]
     bold = {(int(r), int(c) + 1) for r, c in np.argwhere(merit.eq(merit.max(axis=1), axis=0))}
-    caption = f"Mean held-out {w.metric_label(metric)} ({w.partition(partition)}), best in bold."
+    if len(s.models) > 1:
+        rows.append(
+            ["Mean rank", *(f"{r:.2f}" for r in ranks.ranks(merit.dropna(how="all")).mean())]
+        )
+    lead = "Mean held-out" if s.study["seeds"][1:] else "Held-out"
+    caption = f"{lead} {w.metric_label(metric)} ({w.partition(partition)}), best in bold."
     doc.table(
         f"{metric}-{partition}",
         caption,
@@ -204,6 +210,8 @@ def _other_metrics(doc: Document, s: Subject) -> None:
         )
     caption = f"Further metrics on the {w.PART_NAMES[s.part]} rows ({w.partition(s.partition)})"
     caption += ", with 95% intervals." if any("(" in row[2] for row in rows) else "."
+    if any(w.ABSENT in row for row in rows):
+        caption += " A dash: the model gives no probabilities, or these rows leave it undefined."
     doc.table(
         "other-metrics",
         caption,

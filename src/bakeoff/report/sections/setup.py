@@ -192,6 +192,10 @@ def _statistics(s: Subject) -> Iterator[str]:
         )
     if len(s.datasets) > 1:
         yield "Across data sets, each data set counts once, following Demšar."
+    if s.rank_test and len(s.models) > 2:
+        yield "Ranks are compared by Friedman's test, and pairs by Nemenyi's."
+    elif s.rank_test:
+        yield "The two models are compared by the sign test."
     if s.study["task"] == "classification":
         yield "The baseline predicts the commonest class, with the class shares as probabilities."
     else:

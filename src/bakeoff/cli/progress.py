@@ -32,7 +32,7 @@ def _watch(console: Console, finished: threading.Event) -> None:
         if finished.wait(0.05):
             return
     waiting = [(step, session.estimates.seconds(step)) for step in session.waiting]
-    n_jobs, total = len(waiting), sum(seconds for _, seconds in waiting)
+    n_jobs, total = len(waiting) or 1, sum(seconds for _, seconds in waiting)
     started = printed = time.monotonic()
     columns = (
         TextColumn(session.plan.study["name"]),
@@ -52,7 +52,9 @@ def _watch(console: Console, finished: threading.Event) -> None:
         task = bar.add_task("starting", total=total)
         while not finished.wait(0.5 + len(waiting) / 2000):
             waiting = [(step, seconds) for step, seconds in waiting if not step.done]
-            done, now = total - sum(seconds for _, seconds in waiting), time.monotonic()
+            # Small tables fit more slowly than their size suggests, so the count has a say too.
+            left = (sum(seconds for _, seconds in waiting) + total * len(waiting) / n_jobs) / 2
+            done, now = total - left, time.monotonic()
             status = f"{n_jobs - len(waiting)} of {n_jobs} steps"
             if waiting and done > 0.03 * total:
                 status += (

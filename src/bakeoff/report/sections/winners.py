@@ -22,7 +22,7 @@ def _by_dataset(doc: Document, s: Subject) -> None:
     ]
     caption = f"The same for each data set ({w.partition(s.partition)})."
     header = ["Data set", "Model", "Most common winning values"]
-    doc.table("hyperparameters-by-data-set", caption, header, rows, left=3)
+    doc.table("hyperparameters-by-data-set", caption, header, rows, left=3, main=True)
 
 
 def hyperparameters(doc: Document, s: Subject) -> None:

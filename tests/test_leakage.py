@@ -111,6 +111,19 @@ def test_many_small_categories_that_leak_nothing_stay_a_feature(frame):
     assert not leaks(frame)
 
 
+def test_a_categorys_own_effect_is_no_leak():
+    frame = patients(400)
+    town = np.random.default_rng(0).integers(0, 25, 400)
+    frame["town"] = [f"{chr(97 + n)}ville" for n in town]
+    frame.loc[town % 2 == 0, "outcome"] = "ill"
+    assert not leaks(frame)
+
+
+def test_subjects_named_in_plain_words_are_found():
+    frame = recordings(600, 4).assign(who=[f"{n // 4:b}".replace("1", "la") for n in range(600)])
+    assert leaks(frame.sample(frac=1, random_state=0))["group"]["remedy"] == {"group": "who"}
+
+
 @pytest.mark.parametrize("name", ["Hosp No", "xyz"])
 def test_a_numeric_subject_under_any_name_is_closed(name):
     random, frame = np.random.default_rng(1), recordings(600, 4)

@@ -87,6 +87,7 @@ class Columns:
                 values = self._with_bounds(name, cells, values)
             if self._holds(name, "number", cells, ~np.isnan(values), kind):
                 return "number", self._finite(name, cells.spread(values))
+            self.notes.pop(name, None)
         if kind or cells.share(dates.look_like_dates(cells.distinct)) >= 0.5:
             values = dates.parse(cells.distinct, name, self.conventions["dayfirst"])
             values = np.where(np.isnan(values), dates.serials(cells.distinct), values)

@@ -7,10 +7,7 @@ from sklearn.model_selection import train_test_split
 from bakeoff.data.columns import Columns
 from bakeoff.data.features import Selection, select
 from bakeoff.data.grouping import contiguous_blocks, joined, own_group_if_blank
-from bakeoff.data.identifiers import (
-    refuse_ditto_blanks,
-    subject_column,
-)
+from bakeoff.data.identifiers import refuse_ditto_blanks, subject_column
 from bakeoff.data.repeats import copied_rows
 from bakeoff.data.spelling import require_column
 from bakeoff.data.table import Table

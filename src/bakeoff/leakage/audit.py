@@ -82,12 +82,16 @@ class Audit:
             suspects = {summary["group"]: table.groups}
         elif self.settings["time"]:
             return []
-        return [
-            self._measure(
-                "group", f"rows share a value of {name!r}", "group", name, codes[self.quick.rows]
-            )
-            for name, codes in suspects.items()
-        ]
+        return [self._group(name, codes[self.quick.rows]) for name, codes in suspects.items()]
+
+    def _group(self, name: str, codes: np.ndarray) -> Json | None:
+        """A category's own effect is no leak, so it is measured by what the other columns tell."""
+        own = [f.column == name and f.kind == "category" for f in self.table.features]
+        judge = self
+        if any(own):
+            blinded = replace(self.table, X=np.where(own, 0.0, self.table.X))
+            judge = Audit(blinded, self.settings, self.quick.metric)
+        return judge._measure("group", f"rows share a value of {name!r}", "group", name, codes)
 
     def order(self) -> Json | None:
         strata = self.quick.y * bool(self.table.classes)

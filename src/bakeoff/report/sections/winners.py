@@ -20,7 +20,8 @@ def _by_dataset(doc: Document, s: Subject) -> None:
         for model in s.models
         if (text := _commonest(s.headline_details.get((dataset, model), [])))
     ]
-    caption = f"The same for each data set ({w.partition(s.partition)})."
+    where = "each data set" if s.detailed == s.scored else f"the first {len(s.detailed)} data sets"
+    caption = f"The values that won most often on {where} ({w.partition(s.partition)})."
     header = ["Data set", "Model", "Most common winning values"]
     doc.table("hyperparameters-by-data-set", caption, header, rows, left=3, main=True)
 

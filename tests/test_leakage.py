@@ -113,7 +113,7 @@ def test_many_small_categories_that_leak_nothing_stay_a_feature(frame):
 
 def test_a_categorys_own_effect_is_no_leak():
     frame = patients(400)
-    town = np.random.default_rng(0).integers(0, 25, 400)
+    town = np.arange(400) % 25
     frame["town"] = [f"{chr(97 + n)}ville" for n in town]
     frame.loc[town % 2 == 0, "outcome"] = "ill"
     assert not leaks(frame)

@@ -1,10 +1,8 @@
 """CPU time of whole commands, and the studies that they run."""
 
 import json
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -15,6 +13,14 @@ from bakeoff.study.loading import find_study
 ROOT = Path(__file__).parents[1]
 OFFLINE = ROOT.parent / "shared" / "studies"
 BAKEOFF = [sys.executable, "-m", "bakeoff"]
+# A child's peak memory starts at its parent's, so a small process stands between.
+_METER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:])
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print("", used.ru_utime + used.ru_stime, used.ru_maxrss, file=sys.stderr)
+sys.exit(status)
+"""
 
 
 @dataclass
@@ -28,15 +34,13 @@ class Cost:
 def measure(command, cwd=None):
     """User and system time of a command and all its children, and the largest one's memory."""
     started = time.monotonic()
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            raise RuntimeError(f"{command} failed:\n{errors.read()[-2000:]}")
-        cpu = usage.ru_utime + usage.ru_stime
-        return Cost(cpu, time.monotonic() - started, usage.ru_maxrss / 1024, output.read())
+    done = subprocess.run(
+        [sys.executable, "-c", _METER, *map(str, command)], cwd=cwd, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr[-2000:]}")
+    cpu, kilobytes = map(float, done.stderr.split()[-2:])
+    return Cost(cpu, time.monotonic() - started, kilobytes / 1024, done.stdout)
 
 
 def base_of(name):

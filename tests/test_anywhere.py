@@ -101,6 +101,13 @@ def test_the_generic_profile_retries_a_dead_job_with_more_memory(frame):
     assert "SIGSEGV" in next(Path("results/s/jobs").rglob("evaluate-*.json")).read_text()
 
 
+def test_a_job_gets_any_text_whole_however_long(frame):
+    text = "it's $(touch a) `touch b` {output} \\n é\n" * 5000  # past Linux's limit on an argument
+    cli("run", write_study(small_study(frame, description=text)), "--until", "aggregate")
+    assert bakeoff.load("results/s").study["description"] == text
+    assert not Path("a").exists() and not Path("b").exists()
+
+
 def test_as_a_module_with_snakemakes_own_report(frame):
     write_study(small_study(frame))
     Path("Snakefile").write_text(

@@ -242,6 +242,12 @@ def _withheld(s: Subject) -> str:
     return " ".join([*sentences, advice])
 
 
+def _open_leak(title: str, leak: Json) -> str:
+    if leak["kind"] == "giveaway":  # the study keeps it on purpose, or has no other column
+        return f"{title}'s scores hold only if this is known when predicting: {w.leak(leak)}."
+    return f"{title} leaks, so its scores are too good: {w.leak(leak)}."
+
+
 def _trust(s: Subject) -> tuple[str, bool]:
     leaky = [name for name in s.datasets if s.leaks(name, closed=False)]
     related = {
@@ -255,10 +261,7 @@ def _trust(s: Subject) -> tuple[str, bool]:
     def titles(names: Iterable[str]) -> str:
         return w.join((s.dataset_title[name] for name in names), 4)
 
-    sentences = [
-        f"{titles([n])} leaks, so its scores are too good: {w.leak(s.leaks(n, closed=False)[0])}."
-        for n in leaky[:2]
-    ]
+    sentences = [_open_leak(titles([n]), s.leaks(n, closed=False)[0]) for n in leaky[:2]]
     if leaky[2:]:
         sentences.append(f"The audit also found leaks in {titles(leaky[2:])}.")
     if len(related) == 1 and (leak := next(iter(related.values())))["material"]:

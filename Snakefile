@@ -9,19 +9,22 @@ if (source / "bakeoff").is_dir():
     paths = [str(source), os.getenv("PYTHONPATH")]
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, paths)))
 
-from bakeoff.workflow.directives import Directives
-from bakeoff.workflow.session import Session
+from bakeoff.runner.directives import Estimated
+from bakeoff.runner.session import Session
 
-session = Session(workflow, config)
-directives = Directives(workflow, session)
+session = Session(workflow, config, ancient)
+estimated = Estimated(session)
+
+
+pathvars:
+    study=session.name,
 
 
 wildcard_constraints:
-    dataset="[^/]+",
+    dataset="[^/]+(?:/[^/]+)?",  # a variant is NAME/VARIANT
     partition="[^/]+",
     seed="[0-9]+",
     model="[^/]+",
-    key="[0-9a-f]+",
 
 
 include: "rules/download.smk"
@@ -32,6 +35,7 @@ include: "rules/tune.smk"
 include: "rules/evaluate.smk"
 include: "rules/aggregate.smk"
 include: "rules/report.smk"
+include: "rules/finalize.smk"
 
 
 rule all:
@@ -39,14 +43,13 @@ rule all:
     input:
         rules.aggregate.output,
         rules.report.output,
-        rules.aggregate.log.stamp,
-        rules.report.log.stamp,
 
 
 rule check:
     """Everything that comes before the first fit."""
     input:
-        directives.checks(),
+        session.for_each("audit", rules.audit.output.audit),
+        session.for_each("split", rules.split.output.split),
 
 
 onstart:

@@ -7,8 +7,8 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
-from bakeoff.search.families import KERNELS
-from bakeoff.workflow.launch import ONE_THREAD
+from bakeoff.accelerate.families import KERNELS
+from bakeoff.runner.launch import ONE_THREAD
 
 PARTS = {
     "slice": "paper.paper_slice",

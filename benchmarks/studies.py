@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+from bakeoff.models.building import build, preprocessing
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
@@ -12,9 +13,8 @@ from sklearn.pipeline import Pipeline
 import bakeoff
 from bakeoff.data.splitting import Splitter
 from bakeoff.data.table import Table
-from bakeoff.models.building import build, preprocessing
 from bakeoff.scoring.metrics import direction, scorer
-from bakeoff.search.tuning import list_candidates
+from bakeoff.tuning.search import list_candidates
 from benchmarks.measuring import base_of, print_profile, report, run_study, table_file
 
 SLICES = {

@@ -58,6 +58,7 @@ dependencies:
       - "pygments==2.21.1"
       - "pyparsing==3.3.4"
       - "pyreadline3==3.6.0 ; sys_platform == 'win32'"
+      - "pyreadstat==1.3.9"
       - "python-calamine==0.12.0"
       - "python-dateutil==4.0.0"
       - "pyyaml==6.0.5"

@@ -1,26 +1,29 @@
 rule aggregate:
-    """Score all predictions into runs.csv."""
+    """Score all predictions into runs.csv. Its settings list the inputs, which are many."""
     input:
-        unpack(directives.inputs("aggregate")),
+        settings=session.settings("aggregate"),
+        audits=session.upstream("aggregate", "audit"),
+        tuples=session.upstream("aggregate", "predictions", "result"),
     output:
-        runs=report(f"{session.folder}/runs.csv", category="Results"),
-        scores=f"{session.folder}/scores.csv",
-        baseline=f"{session.folder}/baseline.csv",
-        timings=f"{session.folder}/timings.csv",
-        record=f"{session.folder}/study.json",
+        runs=report("results/<study>/runs.csv", category="Results"),
+        scores="results/<study>/scores.csv",
+        baseline="results/<study>/baseline.csv",
+        timings="results/<study>/timings.csv",
+        record="results/<study>/study.json",
+        receipt="results/<study>/jobs/aggregate.done",
     log:
-        **directives.log("aggregate"),
-        # Says which study the outputs are of. As an output, its changing name would cost them
-        # their metadata, and with it the comparison of `key`.
-        stamp=session.plan.aggregate.outputs["stamp"],
+        text="results/<study>/logs/aggregate.log",
+        benchmark="results/<study>/benchmarks/aggregate.tsv",
     conda:
         "../envs/bakeoff.yaml"
     resources:
-        mem_mb=directives.mem_mb("aggregate"),
-        runtime=directives.runtime("aggregate"),
+        mem_mb=estimated.mem_mb("aggregate"),
+        runtime=estimated.runtime("aggregate"),
     params:
-        launcher=directives.launcher(),
-        request=directives.request("aggregate"),
-        key=session.plan.aggregate.wildcards["key"],  # for whoever asks for one output by name
+        python=session.python,
+        home=session.home,
     shell:
-        "exec {params.launcher:q} <<< {params.request:q}"
+        "{params.python:q} {params.home:q}/scripts/aggregate.py --settings {input.settings:q}"
+        " --runs {output.runs:q} --scores {output.scores:q} --baseline {output.baseline:q}"
+        " --timings {output.timings:q} --record {output.record:q}"
+        " --receipt {output.receipt:q} --log {log.text:q} --benchmark {log.benchmark:q}"

@@ -1,21 +1,27 @@
 rule audit:
-    """Look for leaks and measure each."""
+    """Look for leaks, measure each, and stop if the study leaves a question open."""
     input:
-        unpack(directives.inputs("audit")),
+        settings=session.settings("audit"),
+        table="results/<study>/jobs/{dataset}/table.parquet",
+        summary="results/<study>/jobs/{dataset}/summary.json",
     output:
-        **directives.outputs("audit"),
+        audit="results/<study>/jobs/{dataset}/audit.json",
+        receipt="results/<study>/jobs/{dataset}/audit.done",
     log:
-        **directives.log("audit"),
-    priority: directives.priority("audit")
+        text="results/<study>/logs/{dataset}/audit.log",
+        benchmark="results/<study>/benchmarks/{dataset}/audit.tsv",
+    priority: estimated.priority("audit")
     group:
-        directives.group("audit")
+        estimated.group("audit")
     conda:
         "../envs/bakeoff.yaml"
     resources:
-        mem_mb=directives.mem_mb("audit"),
-        runtime=directives.runtime("audit"),
+        mem_mb=estimated.mem_mb("audit"),
+        runtime=estimated.runtime("audit"),
     params:
-        launcher=directives.launcher(),
-        request=directives.request("audit"),
+        python=session.python,
+        home=session.home,
     shell:
-        "exec {params.launcher:q} <<< {params.request:q}"
+        "{params.python:q} {params.home:q}/scripts/audit.py --settings {input.settings:q}"
+        " --table {input.table:q} --summary {input.summary:q} --audit {output.audit:q}"
+        " --receipt {output.receipt:q} --log {log.text:q} --benchmark {log.benchmark:q}"

@@ -1,23 +1,34 @@
 rule evaluate:
     """Refit the winner with its own library, and store its predictions."""
     input:
-        unpack(directives.inputs("evaluate")),
+        settings=session.settings("evaluate"),
+        table="results/<study>/jobs/{dataset}/table.parquet",
+        split="results/<study>/jobs/{dataset}/{partition}/{seed}/split.npz",
+        search="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/search.json",
+        validation="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/validation.zip",
     output:
-        **directives.outputs("evaluate"),
+        predictions="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/predictions.parquet",
+        result="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/result.json",
+        receipt="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/evaluate.done",
     log:
-        **directives.log("evaluate"),
-    priority: directives.priority("evaluate")
+        text="results/<study>/logs/{dataset}/{partition}/{seed}/{model}/evaluate.log",
+        benchmark="results/<study>/benchmarks/{dataset}/{partition}/{seed}/{model}/evaluate.tsv",
+    priority: estimated.priority("evaluate")
     group:
-        directives.group("evaluate")
+        estimated.group("evaluate")
     conda:
         "../envs/bakeoff.yaml"
-    threads: directives.threads("evaluate")
+    threads: estimated.threads("evaluate")
     resources:
-        mem_mb=directives.mem_mb("evaluate"),
-        runtime=directives.runtime("evaluate"),
-        retries_left=directives.retries_left(),
+        mem_mb=estimated.mem_mb("evaluate"),
+        runtime=estimated.runtime("evaluate"),
+        retries_left=estimated.retries_left(),
     params:
-        launcher=directives.launcher(),
-        request=directives.request("evaluate"),
+        python=session.python,
+        home=session.home,
     shell:
-        "exec {params.launcher:q} {threads} {resources.retries_left} <<< {params.request:q}"
+        "{params.python:q} {params.home:q}/scripts/evaluate.py --settings {input.settings:q}"
+        " --table {input.table:q} --split {input.split:q} --search {input.search:q}"
+        " --validation {input.validation:q} --predictions {output.predictions:q}"
+        " --result {output.result:q} --threads {threads} --retries-left {resources.retries_left}"
+        " --receipt {output.receipt:q} --log {log.text:q} --benchmark {log.benchmark:q}"

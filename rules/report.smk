@@ -1,24 +1,29 @@
 rule report:
     """Render the tables, figures, report.html and paper.pdf."""
     input:
-        unpack(directives.inputs("report")),
+        settings=session.settings("report"),
+        record="results/<study>/study.json",
+        scores=multiext("results/<study>/", "runs.csv", "scores.csv", "baseline.csv", "timings.csv"),
     output:
-        html=report(f"{session.folder}/report.html", category="Write-up"),
-        pdf=report(f"{session.folder}/paper.pdf", category="Write-up"),
-        summary=f"{session.folder}/summary.txt",
-        tables=directory(f"{session.folder}/tables"),
-        figures=directory(f"{session.folder}/figures"),
+        html=report("results/<study>/report.html", category="Write-up"),
+        pdf=report("results/<study>/paper.pdf", category="Write-up"),
+        summary="results/<study>/summary.txt",
+        tables=directory("results/<study>/tables"),
+        figures=directory("results/<study>/figures"),
+        receipt="results/<study>/jobs/report.done",
     log:
-        **directives.log("report"),
-        stamp=session.plan.report.outputs["stamp"],
+        text="results/<study>/logs/report.log",
+        benchmark="results/<study>/benchmarks/report.tsv",
     conda:
         "../envs/bakeoff.yaml"
     resources:
-        mem_mb=directives.mem_mb("report"),
-        runtime=directives.runtime("report"),
+        mem_mb=estimated.mem_mb("report"),
+        runtime=estimated.runtime("report"),
     params:
-        launcher=directives.launcher(),
-        request=directives.request("report"),
-        key=session.plan.report.wildcards["key"],  # for whoever asks for one output by name
+        python=session.python,
+        home=session.home,
     shell:
-        "exec {params.launcher:q} <<< {params.request:q}"
+        "{params.python:q} {params.home:q}/scripts/report.py --settings {input.settings:q}"
+        " --record {input.record:q} --html {output.html:q} --pdf {output.pdf:q}"
+        " --summary {output.summary:q} --tables {output.tables:q} --figures {output.figures:q}"
+        " --receipt {output.receipt:q} --log {log.text:q} --benchmark {log.benchmark:q}"

@@ -1,21 +1,26 @@
 rule split:
     """Choose the training, validation and test rows."""
     input:
-        unpack(directives.inputs("split")),
+        settings=session.settings("split"),
+        table="results/<study>/jobs/{dataset}/table.parquet",
     output:
-        **directives.outputs("split"),
+        split="results/<study>/jobs/{dataset}/{partition}/{seed}/split.npz",
+        receipt="results/<study>/jobs/{dataset}/{partition}/{seed}/split.done",
     log:
-        **directives.log("split"),
-    priority: directives.priority("split")
+        text="results/<study>/logs/{dataset}/{partition}/{seed}/split.log",
+        benchmark="results/<study>/benchmarks/{dataset}/{partition}/{seed}/split.tsv",
+    priority: estimated.priority("split")
     group:
-        directives.group("split")
+        estimated.group("split")
     conda:
         "../envs/bakeoff.yaml"
     resources:
-        mem_mb=directives.mem_mb("split"),
-        runtime=directives.runtime("split"),
+        mem_mb=estimated.mem_mb("split"),
+        runtime=estimated.runtime("split"),
     params:
-        launcher=directives.launcher(),
-        request=directives.request("split"),
+        python=session.python,
+        home=session.home,
     shell:
-        "exec {params.launcher:q} <<< {params.request:q}"
+        "{params.python:q} {params.home:q}/scripts/split.py --settings {input.settings:q}"
+        " --table {input.table:q} --split {output.split:q}"
+        " --receipt {output.receipt:q} --log {log.text:q} --benchmark {log.benchmark:q}"

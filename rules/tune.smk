@@ -1,23 +1,34 @@
 rule tune:
     """Score every candidate on the folds, and pick the winner."""
     input:
-        unpack(directives.inputs("tune")),
+        settings=session.settings("tune"),
+        table="results/<study>/jobs/{dataset}/table.parquet",
+        split="results/<study>/jobs/{dataset}/{partition}/{seed}/split.npz",
+        audit=ancient("results/<study>/jobs/{dataset}/audit.json"),
     output:
-        **directives.outputs("tune"),
+        search="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/search.json",
+        validation="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/validation.zip",
+        receipt="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/tune.done",
     log:
-        **directives.log("tune"),
-    priority: directives.priority("tune")
+        text="results/<study>/logs/{dataset}/{partition}/{seed}/{model}/tune.log",
+        benchmark="results/<study>/benchmarks/{dataset}/{partition}/{seed}/{model}/tune.tsv",
+    priority: estimated.priority("tune")
     group:
-        directives.group("tune")
+        estimated.group("tune")
     conda:
         "../envs/bakeoff.yaml"
-    threads: directives.threads("tune")
+    threads: estimated.threads("tune")
     resources:
-        mem_mb=directives.mem_mb("tune"),
-        runtime=directives.runtime("tune"),
-        retries_left=directives.retries_left(),
+        mem_mb=estimated.mem_mb("tune"),
+        runtime=estimated.runtime("tune"),
+        retries_left=estimated.retries_left(),
     params:
-        launcher=directives.launcher(),
-        request=directives.request("tune"),
+        python=session.python,
+        home=session.home,
+        cache=f"{session.folder}/candidates",
     shell:
-        "exec {params.launcher:q} {threads} {resources.retries_left} <<< {params.request:q}"
+        "{params.python:q} {params.home:q}/scripts/tune.py --settings {input.settings:q}"
+        " --table {input.table:q} --split {input.split:q} --search {output.search:q}"
+        " --validation {output.validation:q} --cache {params.cache:q}"
+        " --threads {threads} --retries-left {resources.retries_left}"
+        " --receipt {output.receipt:q} --log {log.text:q} --benchmark {log.benchmark:q}"

@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,14 @@ import pandas as pd
 import pytest
 
 import bakeoff
-from bakeoff.data.preparing import prepare
-from bakeoff.data.reading import read_table
-from bakeoff.stages.job import Job
-from bakeoff.study.schema import Dataset
-from bakeoff.workflow.session import make_plan
+from bakeoff.cli.main import main
+from bakeoff.data.matrix import as_matrix
+from bakeoff.data.preparing import prepare, read_download
+from bakeoff.data.summary import Origin
+from bakeoff.runner.direct import run_step
+from bakeoff.runner.opening import make_plan
+from bakeoff.study.loading import load_study
+from bakeoff.study.schema import Preparation
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -43,13 +45,50 @@ def patients(n=200, seed=0):
     )
 
 
-def table_of(source, target="outcome", task="classification", **settings):
+def recordings(n_rows=800, length=20):
+    """Runs of rows from one subject, whose label has nothing to do with the measurements."""
+    random = np.random.default_rng(0)
+    subjects = random.normal(size=(n_rows // length, 5)).repeat(length, axis=0)
+    frame = pd.DataFrame(subjects + random.normal(0, 0.2, subjects.shape)).add_prefix("x")
+    return frame.assign(outcome=np.arange(n_rows) // length % 2)
+
+
+def prepared(source, target="outcome", task="classification", **settings):
     """Prepare a file, or a frame by way of a CSV file in the current folder."""
     if isinstance(source, pd.DataFrame):
         source.to_csv("table.csv", index=False)
         source = "table.csv"
-    full = Dataset(source="", target=target, **settings).model_dump()
-    return prepare(read_table(Path(source), Path(source).name, [target], full["sheet"]), full, task)
+    full, path = Preparation(target=target, **settings), Path(source)
+    origin = Origin(location="", file_name=path.name, sha256="")
+    return prepare(read_download(path, origin, full), origin, full, task)
+
+
+def table_of(*arguments, **settings):
+    return prepared(*arguments, **settings).table
+
+
+def summary_of(*arguments, **settings):
+    return prepared(*arguments, **settings).summary
+
+
+def matrix(table):
+    return as_matrix(table.X, table.features)
+
+
+def init(table, target, *options):
+    """The study that `bakeoff init` writes, and its data set."""
+    if isinstance(table, pd.DataFrame):
+        table.to_csv("t.csv", index=False)
+        table = "t.csv"
+    main(["init", str(table), "--target", target, "--force", *map(str, options)])
+    study = load_study([Path("study.yaml").absolute()])
+    return study, *study.datasets.values()
+
+
+def predict(new, *options):
+    new.to_csv("new.csv", index=False)
+    main(["predict", "study.yaml", "new.csv", "-o", "out.csv", *options])
+    return pd.read_csv("out.csv")
 
 
 def small_study(frame=None, dataset=None, **settings):
@@ -71,18 +110,13 @@ def write_study(study, path="study.yaml"):
     return Path(path).absolute()
 
 
-def run_stages(study, report=False):
-    """Run a study's stages in this process, which is quicker than through Snakemake."""
-    plan = make_plan([write_study(study)])
-    folder = Path(plan.folder)
-    fixed = {name: folder / f"{name}.csv" for name in ("runs", "scores", "baseline", "timings")}
-    fixed |= {"record": folder / "study.json", "html": folder / "report.html"}
-    for step in plan.steps.values():
-        if not step.done and (report or step.rule != "report"):
-            inputs = {k: Path(v) for k, v in step.inputs.items() if isinstance(v, str)}
-            outputs = fixed | {k: Path(v) for k, v in step.outputs.items()}
-            import_module(f"bakeoff.stages.{step.rule}").run(Job(inputs, outputs, step.spec))
-    return bakeoff.load(folder)
+def run_stages(study=None, report=False, **overrides):
+    """Run a study's jobs in this process, which is quicker than through Snakemake."""
+    plan = make_plan([write_study(study) if study else Path("study.yaml").absolute()], overrides)
+    for step in plan.waiting():
+        if report or step.rule != "report":
+            run_step(step)
+    return bakeoff.load(plan.folder)
 
 
 def run(command, *, succeeds=True, env=None, cwd=None):
@@ -110,7 +144,7 @@ def jobs_run(folder):
     records = Path(folder, "benchmarks")
     return {
         (
-            f"{path.stem.partition('-')[0]} {path.parent.relative_to(records)}",
+            f"{path.stem} {path.parent.relative_to(records)}",
             path.stat().st_mtime_ns,
         )
         for path in records.rglob("*.tsv")

@@ -98,7 +98,7 @@ def test_the_generic_profile_retries_a_dead_job_with_more_memory(frame):
     cli("run", study, "--profile", "generic", "--cluster-generic-submit-cmd", command, *options)
     _data, first, second = (line.split() for line in Path("submitted").read_text().splitlines())
     assert int(second[1]) == pytest.approx(2 * int(first[1]), abs=2)
-    assert "SIGSEGV" in next(Path("results/s/jobs").rglob("evaluate-*.json")).read_text()
+    assert "SIGSEGV" in next(Path("results/s/jobs").rglob("result.json")).read_text()
 
 
 def test_a_job_gets_any_text_whole_however_long(frame):

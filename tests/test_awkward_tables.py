@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from bakeoff.errors import BakeoffError
-from bakeoff.models.building import MAX_ENCODED_WIDTH, preprocessing
-from tests.helpers import patients, run_stages, small_study, table_of
+from bakeoff.models.encoding import encoding_steps
+from tests.helpers import matrix, patients, run_stages, small_study, summary_of, table_of
 
 pytestmark = pytest.mark.usefixtures("here")
 FEW_TREES = {"grid": {"n_estimators": [10]}}
@@ -21,7 +21,7 @@ def test_a_class_too_small_stops_before_fitting(frame, here, count, message):
     frame.loc[: count - 1, "outcome"] = "rare"
     with pytest.raises(BakeoffError, match=f"{message}.*fewer `folds`"):
         run_stages(small_study(frame, partitions=[0.2, 0.8]))
-    assert not list(here.rglob("tune-*"))
+    assert not list(here.rglob("search.json"))
 
 
 def test_a_fold_that_lacks_a_class_keeps_probabilities_aligned(frame):
@@ -52,10 +52,10 @@ def test_unlabelled_rows_never_train_and_are_scored(frame):
     [(">50K", ">50K.", "<=50K"), ("Yes", " yes", "No"), ("Y", "TRUE", "no"), ("1", "1.0", "0")],
 )
 def test_spellings_of_a_label_are_merged_and_reported(frame, spellings):
-    frame["outcome"] = np.resize([spellings[0], *spellings], len(frame))
-    table = table_of(frame)
-    assert table.summary["counts"] == [50, 150]
-    assert repr(spellings[1].strip()) in table.summary["notes"][0]
+    frame["outcome"] = np.repeat(spellings, [140, 10, 50])
+    summary = summary_of(frame)
+    assert summary.counts == [50, 150]
+    assert repr(spellings[1].strip()) in summary.notes[0]
 
 
 def test_labels_can_be_kept_apart(frame):
@@ -94,16 +94,16 @@ def test_identifiers_are_left_out_and_reported(frame):
         [f"k{n}" for n in random.permutation(200)],
         random.permutation(9000)[:200],
     )
-    assert list(table_of(frame).summary["left_out"]) == ["n", "PatientID", "code"]
-    assert list(table_of(frame, keep=["n"]).summary["left_out"]) == ["PatientID", "code"]
+    assert list(summary_of(frame).left_out) == ["n", "PatientID", "code"]
+    assert list(summary_of(frame, keep=["n"]).left_out) == ["PatientID", "code"]
 
 
 def test_encoding_width_is_bounded():
-    words = np.tile([f"w{n}" for n in range(100_000)], 2)
+    words = np.tile([f"w{n}" for n in range(100_000)], 3)
     table = table_of(pd.DataFrame({"word": words, "outcome": np.arange(len(words)) % 2}))
-    ((_, encoder),) = preprocessing(table, scale=True)
+    ((_, encoder),) = encoding_steps(table, scale=True)
     assert len(table.features[0].levels) == 100_000
-    assert encoder.fit_transform(table.X).shape[1] == MAX_ENCODED_WIDTH
+    assert encoder.fit_transform(table.X, table.y).shape[1] == 1
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_a_stray_cell_is_named_with_its_column_and_row(frame, column, cell):
     with pytest.raises(BakeoffError, match=f"Column '{column}'.* row 12") as raised:
         table_of(frame)
     assert cell in str(raised.value)
-    assert np.isnan(table_of(frame, missing=[cell]).X[10]).any()
+    assert np.isnan(matrix(table_of(frame, missing=[cell]))[10]).any()
 
 
 def test_codes_can_be_declared_categorical(frame):

@@ -11,25 +11,19 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from bakeoff.cli.main import main
-from bakeoff.study.loading import load_study
-from tests.helpers import SHARED, cli, needs_shared, patients, run_stages, small_study, write_study
+from tests.helpers import (
+    SHARED,
+    cli,
+    init,
+    needs_shared,
+    patients,
+    predict,
+    run_stages,
+    small_study,
+    write_study,
+)
 
 pytestmark = pytest.mark.usefixtures("here")
-
-
-def init(table, target, *options):
-    if isinstance(table, pd.DataFrame):
-        table.to_csv("t.csv", index=False)
-        table = "t.csv"
-    main(["init", str(table), "--target", target, "--force", *options])
-    study = load_study([Path("study.yaml").absolute()])
-    return study, *study.datasets.values()
-
-
-def predict(new, *options):
-    new.to_csv("new.csv", index=False)
-    main(["predict", "study.yaml", "new.csv", "-o", "out.csv", *options])
-    return pd.read_csv("out.csv")
 
 
 @pytest.mark.parametrize(
@@ -76,7 +70,7 @@ def test_from_a_workbook_to_predictions():
     cli("init", "visits.xlsx", "--target", "outcome")
     checked = cli("check", "study.yaml")
     assert all(part in checked for part in ("300 rows", "ill: ", "Patient ID", "3 tuples"))
-    assert "Winner" in cli("run", "study.yaml")
+    assert "Recommended" in cli("run", "study.yaml")
     new = patients(200, seed=5)
     new.drop(columns="outcome").to_excel("next.xlsx", index=False)
     cli("predict", "study.yaml", "next.xlsx", "-o", "out.csv")
@@ -118,7 +112,7 @@ def test_predict_chooses_on_validation_scores(frame, capsys):
         "results/s/runs.csv", index=False
     )
     out = predict(frame.assign(ward="unseen"))
-    assert "with svm, the best on validation" in capsys.readouterr().out
+    assert "with svm, the recommended model" in capsys.readouterr().out
     assert out["probability ill"].between(0, 1).all()
 
 

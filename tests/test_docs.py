@@ -11,11 +11,18 @@ import pytest
 from ruamel.yaml import YAML
 from snakemake.cli import parse_args
 
-from bakeoff.cli.invoking import arguments_for
 from bakeoff.cli.main import parser
+from bakeoff.cli.snakemake_run import arguments_for
+from bakeoff.runner.opening import make_plan
 from bakeoff.study.reference import generated
-from bakeoff.workflow.session import make_plan
-from tests.helpers import ROOT, patients, run, run_stages, small_study, write_study
+from tests.helpers import (
+    ROOT,
+    patients,
+    run,
+    run_stages,
+    small_study,
+    write_study,
+)
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -72,7 +79,7 @@ def test_python_examples_run(here, capsys):
     run_stages(small_study(patients(), name="patients", seeds=[42]))
     for block in shown("python"):
         exec(block, {})
-    assert "bakeoff.search.forest" in capsys.readouterr().out
+    assert "bakeoff.accelerate.forest" in capsys.readouterr().out
 
 
 def test_imports_form_no_cycle_and_only_the_command_line_imports_snakemake():

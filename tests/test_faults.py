@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -16,6 +15,7 @@ from tests.helpers import BAKEOFF, ROOT, cli, jobs_run, patients, small_study, w
 
 pytestmark = pytest.mark.usefixtures("here")
 OWN = {"estimator": "estimators.Logged", "grid": {"C": [1, 13]}}
+N_JOBS = 15
 RUNS = Path("results/s/runs.csv")
 
 
@@ -35,30 +35,34 @@ def with_own_model(frame, **model):
 
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
-    """A study, its runs.csv, and how long it takes."""
+    """A study, and its runs.csv."""
     folder = tmp_path_factory.mktemp("undisturbed")
     patients().to_csv(folder / "table.csv", index=False)
     study = write_study(
         small_study(seeds=[1, 2], models={"lr": {}, "tree": {}}), folder / "study.yaml"
     )
-    started = time.monotonic()
     cli("run", study, cwd=folder)
-    return study, (folder / RUNS).read_bytes(), time.monotonic() - started
+    return study, (folder / RUNS).read_bytes()
 
 
-@pytest.mark.parametrize("attempt", range(20))
+@pytest.mark.parametrize("attempt", range(N_JOBS))
 def test_a_run_resumes_after_a_kill_at_any_moment(undisturbed, attempt):
-    study, expected, seconds = undisturbed
+    study, expected = undisturbed
     process = start("run", study)
-    time.sleep(seconds * (attempt + random.Random(attempt).random()) / 21)
+    while len(list(Path("results").glob("s/jobs/**/*.done"))) < attempt:
+        assert process.poll() is None
+        time.sleep(0.01)
+    time.sleep(random.Random(attempt).random() * (0.1 if attempt else 2))
     send, sign = [
         (os.killpg, signal.SIGKILL),
         (os.kill, signal.SIGKILL),
         (os.killpg, signal.SIGINT),
     ][attempt % 3]
-    with suppress(ProcessLookupError):
-        send(process.pid, sign)
-    process.wait(60)
+    send(process.pid, sign)
+    assert process.wait(60), "the run had finished before the kill"
+    assert not Path("results/s/jobs/report.done").exists(), "the run had finished before the kill"
+    if attempt % 2:
+        shutil.rmtree(".snakemake", ignore_errors=True)
     cli("run", study)
     assert RUNS.read_bytes() == expected
     assert Path("results/s/report.html").read_text().endswith("</html>")

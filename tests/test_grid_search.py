@@ -22,9 +22,9 @@ from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
 from bakeoff import FastGridSearchCV
-from bakeoff.search import forest
-from bakeoff.search.cross_validation import KernelMismatchWarning
-from bakeoff.search.families import FOREST, MLP, NEIGHBORS, PREFIXES
+from bakeoff.accelerate import forest
+from bakeoff.accelerate.cross_validation import KernelMismatchWarning
+from bakeoff.accelerate.families import FOREST, MLP, NEIGHBORS, PREFIXES
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-from bakeoff.search import forest, mlp, sparse_product
+from bakeoff.accelerate import forest, mlp, sparse_product
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

@@ -1,3 +1,5 @@
+"""Rows that belong together stay together, and the audit asks only where it has evidence."""
+
 import itertools
 
 import numpy as np
@@ -7,21 +9,22 @@ from sklearn import datasets
 
 from bakeoff.data.splitting import Splitter
 from bakeoff.errors import BakeoffError
-from bakeoff.leakage.audit import audit
-from tests.helpers import SHARED, cli, needs_shared, patients, run_stages, small_study, table_of
+from bakeoff.leakage.audit import examine
+from bakeoff.study.partition import Partition
+from bakeoff.study.schema import Preparation
+from tests.helpers import SHARED, needs_shared, patients, recordings, summary_of, table_of
 
 pytestmark = pytest.mark.usefixtures("here")
 
 
 def leaks(source, target="outcome", metric="roc_auc", **settings):
-    table = table_of(
-        source, target, "regression" if metric == "r2" else "classification", **settings
-    )
-    return {f["kind"]: f for f in audit(table, metric, {"time": None, "blocks": None} | settings)}
+    task = "regression" if metric == "r2" else "classification"
+    table = table_of(source, target, task, **settings)
+    return {f.kind: f for f in examine(table, Preparation(target=target, **settings), metric).leaks}
 
 
 def every_pair(table, partition):
-    for split in Splitter(table, 1).splits(partition, 3, None):
+    for split in Splitter(table, 1).splits(Partition.parse(partition), 3, None):
         if len(split.test):
             yield split.train, split.test
         yield from ((split.train[fit], split.train[held]) for fit, held in split.folds)
@@ -55,30 +58,30 @@ def test_copies_stay_together_by_default(frame):
     doubled = pd.concat([frame, frame]).sample(frac=1, random_state=0)
     for train, test in every_pair(table_of(doubled), 0.7):
         assert not set(doubled.index[train]) & set(doubled.index[test])
-    assert leaks(doubled)["repeats"]["closed"]
+    assert leaks(doubled)["repeats"].closed
     found = leaks(doubled, repeats="split")["repeats"]
-    assert not found["closed"]
-    assert found["as_split"] > 0.95 > 0.9 > found["kept_apart"]
+    assert not found.closed
+    assert found.as_split > 0.95 > 0.9 > found.kept_apart
 
 
 def test_a_column_that_gives_the_target_away(frame):
     frame["discharged"] = frame.seen.where(frame.outcome == "well")
-    assert leaks(frame)["giveaway"]["remedy"] == {"drop": ["discharged"]}
+    assert leaks(frame)["giveaway"].remedy == {"drop": ["discharged"]}
 
 
 def test_a_recurring_identifier():
     visits = patients(100).loc[np.repeat(range(100), 4)].sample(frac=1, random_state=0)
     visits["dose"] += np.random.default_rng(0).normal(size=400).round(2)
     visits["patient_id"] = visits.index
-    assert not leaks(visits, repeats="split")["group"]["closed"]
-    assert leaks(visits)["group"]["closed"]
+    assert not leaks(visits, repeats="split")["group"].closed
+    assert leaks(visits)["group"].closed
     for train, test in every_pair(table_of(visits), 0.7):
         assert not set(visits.index[train]) & set(visits.index[test])
 
 
 @pytest.mark.parametrize(
     ("name", "spelling"),
-    [("Patient", "{}"), ("patientid", "{}"), ("Subject No.", "{}"), ("who", "PT-{:04}")],
+    [("Patient", "{}"), ("patientid", "{}"), ("Subject No.", "{}")],
 )
 def test_subjects_stay_together_however_their_column_is_written(frame, name, spelling):
     people = np.arange(len(frame)) % 50
@@ -90,12 +93,12 @@ def test_subjects_stay_together_however_their_column_is_written(frame, name, spe
 def test_the_subject_outranks_other_identifiers_and_sparse_remarks(frame):
     rows = np.arange(len(frame))
     frame = frame.assign(
-        case_id=rows // 5,
+        patient_id=rows // 5,
         visit_id=np.where(rows < 195, rows * 7, 0),
         remark=[f"seen by {n * 'x'}" if n % 2 else "" for n in rows],
     )
-    assert table_of(frame).summary["group"] == "case_id"
-    assert table_of(frame.assign(patient=rows // 8)).summary["group"] == "patient"
+    assert summary_of(frame).group == "patient_id"
+    assert summary_of(frame.assign(client_id=rows // 10)).group == "client_id"
 
 
 def test_a_subject_named_only_in_its_first_row_is_asked_about(frame):
@@ -121,16 +124,116 @@ def test_a_categorys_own_effect_is_no_leak():
 
 def test_subjects_named_in_plain_words_are_found():
     frame = recordings(600, 4).assign(who=[f"{n // 4:b}".replace("1", "la") for n in range(600)])
-    assert leaks(frame.sample(frac=1, random_state=0))["group"]["remedy"] == {"group": "who"}
+    assert leaks(frame.sample(frac=1, random_state=0))["group"].remedy == {"group": "who"}
 
 
-@pytest.mark.parametrize("name", ["Hosp No", "xyz"])
-def test_a_numeric_subject_under_any_name_is_closed(name):
-    random, frame = np.random.default_rng(1), recordings(600, 4)
-    frame[name] = random.integers(10**6, 10**7, 150).repeat(4)
-    record = run_stages(small_study(frame.sample(frac=1, random_state=0))).record["data"]["t"]
-    assert record["group"] == name
-    assert all(leak["closed"] for leak in record["leaks"])
+@pytest.mark.parametrize(
+    ("n_subjects", "n_rows", "spelling"),
+    [
+        (100, 6, "1{:03}"),
+        (15, 40, "{}"),
+        (30, 30, "n{:c}"),
+        (150, 4, "PT-{:04}"),
+        (150, 4, "7{}1234"),
+    ],
+)
+def test_subjects_are_found_by_evidence_however_they_are_written(n_subjects, n_rows, spelling):
+    frame = recordings(n_subjects * n_rows, n_rows)
+    names = np.random.default_rng(1).permutation(n_subjects) + 192
+    frame["xyz"] = [spelling.format(name) for name in names.repeat(n_rows)]
+    frame["batch_id"] = np.arange(len(frame)) % 37
+    found = leaks(frame.sample(frac=1, random_state=0))["group"]
+    assert (found.remedy, found.is_question) == ({"group": "xyz"}, True)
+    assert found.kept_apart < 0.75 < 0.95 < found.as_split
+
+
+def test_a_harmless_subject_does_not_end_the_search():
+    frame = recordings(600, 6).assign(mouse=np.arange(600) // 6, customer_id=np.arange(600) % 290)
+    assert leaks(frame.sample(frac=1, random_state=0))["group"].remedy == {"group": "mouse"}
+
+
+def test_repeated_measurements_are_found_by_their_layout():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(itertools.product(range(20), range(0, 24, 2)), columns=["chick", "day"])
+    frame["outcome"] = frame.day * random.uniform(5, 15, 20)[frame.chick] + random.normal(size=240)
+    assert leaks(frame, metric="r2")["group"].remedy == {"group": "chick"}
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling"),
+    [
+        ("code", "I1{:02}"),
+        ("plane", "A3{:02}"),
+        ("course", "MATH1{:02}"),
+        ("product_category_id", "{}"),
+    ],
+)
+def test_what_is_merely_shaped_like_a_code_stays_a_feature(name, spelling):
+    frame, codes = patients(1000), np.arange(1000) % 25
+    frame[name] = list(map(spelling.format, codes))
+    frame.loc[codes % 3 == 0, "outcome"] = "ill"
+    assert name in table_of(frame).X
+    assert not leaks(frame)
+
+
+def test_a_gas_named_no_is_an_amount(frame):
+    assert "NO" in table_of(frame.assign(NO=np.arange(200) * 7 % 45)).X
+
+
+@pytest.mark.parametrize("blank", ["none", 0])
+def test_a_giveaway_whose_blanks_are_written_out(blank):
+    frame = patients(600)
+    filled = (frame.outcome == "ill") & (frame.index % 5 > 0)
+    values = frame.age if blank == 0 else np.array(["fall", "fever", "other"])[frame.age % 3]
+    frame["reason"] = np.where(filled, values, blank)
+    assert leaks(frame)["giveaway"].remedy == {"drop": ["reason"]}
+
+
+@pytest.mark.parametrize(
+    ("rule", "metric"),
+    [
+        (lambda f: f.a + f.b, "r2"),
+        (lambda f: f.a * f.b, "r2"),
+        (lambda f: f.a + f.b > 11, "roc_auc"),
+        (lambda f: (f.a > 4) & (f.b > 4), "roc_auc"),
+    ],
+)
+def test_a_target_that_a_few_columns_determine(rule, metric):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(1, 10, (500, 5)), columns=list("abcde"))
+    assert leaks(frame.assign(outcome=rule), metric=metric)["giveaway"].remedy == {
+        "drop": ["a", "b"]
+    }
+
+
+@pytest.mark.parametrize(
+    "jitter", [{"x0": 1}, dict.fromkeys(["x0", "x1", "x2", "x3", "x4"], 0.001)]
+)
+def test_near_copies(jitter):
+    random = np.random.default_rng(0)
+    frame = pd.concat([recordings(300, 1)] * 2).sample(frac=1, random_state=0)
+    for name, size in jitter.items():
+        frame[name] += random.normal(0, size, 600)
+    assert leaks(frame)["repeats"].remedy == {"repeats": "near"}
+    for train, test in every_pair(table_of(frame, repeats="near"), 0.7):
+        assert not set(frame.index[train]) & set(frame.index[test])
+
+
+def test_a_date_that_orders_the_rows_asks_for_later_rows():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"day": pd.date_range("2020-01-01", periods=800), "x": random.normal(size=800)}
+    )
+    frame["outcome"] = random.normal(size=800).cumsum() + frame.x
+    for rows in (frame, frame.sample(frac=1, random_state=0)):
+        assert leaks(rows, metric="r2")["time"].remedy == {"time": "day"}
+    assert not leaks(frame, metric="r2", keep=["day"])
+
+
+def test_likely_missing_codes_are_pointed_out_and_left(frame):
+    frame.loc[:30, "age"], frame.loc[:9, "dose"] = -9, 999
+    notes = " ".join(summary_of(frame).notes)
+    assert "`missing: [-9]`" in notes and "`missing: [999]`" in notes
+    assert table_of(frame).X.age.min() == -9
 
 
 def test_spellings_of_one_identifier_are_one_group(frame):
@@ -142,13 +245,13 @@ def test_spellings_of_one_identifier_are_one_group(frame):
 def test_a_column_filled_in_for_one_class_alone():
     frame = patients(600)
     frame["stay"] = frame.dose.where((frame.outcome == "ill") & (frame.index % 5 > 0))
-    assert leaks(frame)["giveaway"]["remedy"] == {"drop": ["stay"]}
+    assert leaks(frame)["giveaway"].remedy == {"drop": ["stay"]}
 
 
 def test_tuning_by_time_starts_once_both_classes_have_occurred(frame):
     frame.loc[frame.seen.rank() < 40, "outcome"] = "well"
     table = table_of(frame, time="seen")
-    (split,) = Splitter(table, 1).splits(0.8, 5, None)
+    (split,) = Splitter(table, 1).splits(Partition.parse(0.8), 5, None)
     assert [len(set(table.y[split.train[fit]])) for fit, _ in split.folds] == [2] * 4
 
 
@@ -156,36 +259,6 @@ def test_tuning_by_time_starts_once_both_classes_have_occurred(frame):
 def test_clean_tables_are_quiet(name):
     frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
     assert not leaks(frame, "target", "r2" if name == "diabetes" else "accuracy")
-
-
-def recordings(n_rows=800, length=20):
-    """Runs of rows from one subject, whose label has nothing to do with the measurements."""
-    random = np.random.default_rng(0)
-    subjects = random.normal(size=(n_rows // length, 5)).repeat(length, axis=0)
-    frame = pd.DataFrame(subjects + random.normal(0, 0.2, subjects.shape)).add_prefix("x")
-    return frame.assign(outcome=np.arange(n_rows) // length % 2)
-
-
-def test_row_order_is_closed_unless_the_study_keeps_it_open():
-    settings = {"models": {"knn": {"grid": {}}}, "partitions": [0.2, "cv5"], "folds": 5}
-    closed = run_stages(small_study(recordings(), **settings))
-    assert closed.runs.test_accuracy.max() < 0.7
-    assert [x["closed"] for x in closed.record["data"]["t"]["leaks"]] == [True]
-    kept = run_stages(small_study(recordings(), {"repeats": "split"}, **settings))
-    assert kept.runs.test_accuracy.min() > 0.85
-
-
-def test_a_giveaway_is_dropped_unless_the_study_keeps_it(frame):
-    frame["billed"] = (frame.outcome == "ill") * 100 + frame.age / 100
-    plain = run_stages(small_study(frame, {"drop": ["billed"]})).runs
-    results = run_stages(small_study(frame), report=True)
-    pd.testing.assert_frame_equal(results.runs, plain)
-    assert "'billed' alone all but gives away" in (results.folder / "summary.txt").read_text()
-    cli("predict", "study.yaml", "table.csv", "-o", "with.csv")
-    frame.drop(columns="billed").to_csv("new.csv", index=False)
-    cli("predict", "study.yaml", "new.csv", "-o", "without.csv")
-    assert pd.read_csv("with.csv").predicted.equals(pd.read_csv("without.csv").predicted)
-    assert run_stages(small_study(frame, {"keep": ["Billed"]})).runs.test_accuracy[0] == 1
 
 
 @pytest.mark.parametrize("by", ["target", "bmi", ["sex", "age"]])
@@ -207,7 +280,7 @@ def test_drift_with_interleaved_classes_is_no_leak():
     frame["cause"] = random.normal(size=800)
     frame["outcome"] = frame.cause + random.normal(0, 1.5, 800) > 0
     assert not leaks(frame)
-    assert leaks(frame, blocks=10)["order"]["kept_apart"] > 0.6
+    assert leaks(frame, blocks=10)["order"].kept_apart > 0.6
 
 
 def test_copies_do_not_chain_blocks_together():
@@ -220,23 +293,16 @@ def test_copies_do_not_chain_blocks_together():
 
 @pytest.mark.parametrize("key", ["drop", "categorical"])
 def test_a_listed_identifier_still_keeps_its_rows_together(frame, key):
-    frame["case_id"] = np.arange(len(frame)) % 40
-    assert table_of(frame, **{key: ["case_id"]}).summary["group"] == "case_id"
+    frame["patient_id"] = np.arange(len(frame)) % 40
+    assert summary_of(frame, **{key: ["patient_id"]}).group == "patient_id"
 
 
 def test_few_subjects_and_nested_identifiers(frame):
     rows = np.arange(len(frame))
-    assert table_of(frame.assign(subject_id=rows % 8)).summary["group"] == "subject_id"
-    nested = frame.assign(case_id=rows // 10, scan_id=rows // 2)
-    assert table_of(nested).summary["group"] == "case_id"
-    assert "group" not in table_of(frame.assign(subject=frame.ward, household=rows % 6)).summary
-
-
-def test_a_column_with_all_the_signal_is_asked_about(frame):
-    frame["outcome"] = frame.age > 50
-    with pytest.raises(BakeoffError, match=r"'age' alone .* under `keep`; if not, under `drop`"):
-        run_stages(small_study(frame))
-    assert run_stages(small_study(frame, {"keep": ["age"]})).runs.test_accuracy[0] > 0.9
+    assert summary_of(frame.assign(subject_id=rows % 8)).group == "subject_id"
+    nested = frame.assign(patient_id=rows // 10, scan_id=rows // 2)
+    assert summary_of(nested).group == "patient_id"
+    assert not summary_of(frame.assign(subject=frame.ward, household=rows % 6)).group
 
 
 def test_a_counter_does_not_hide_recordings():
@@ -259,7 +325,7 @@ def test_the_published_data_sets():
         data / "pmlb/clean2.tsv.gz", "target", group="molecule_name", drop=["conformation_name"]
     )["group"]
     for found in (beed, spectf, clean2):
-        assert found["as_split"] - found["kept_apart"] > 0.08
-    assert spectf["detail"].startswith("82 rows")
+        assert found.as_split - found.kept_apart > 0.08
+    assert spectf.detail.startswith("82 rows")
     assert not leaks(data / "student-api.csv", "Target", positive=["Dropout"])
     assert not leaks(data / "poker-25010.csv", "CLASS", positive=list(range(1, 10)), sample=10000)

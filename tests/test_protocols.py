@@ -21,7 +21,7 @@ from sklearn.svm import SVC
 
 from bakeoff.models.catalogue import CATALOGUE
 from bakeoff.report.published import Publication
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
 from bakeoff.scoring.catalogue import break_even, lift, rms
 from tests.helpers import SHARED, needs_shared, patients, run_stages, small_study
 
@@ -258,7 +258,7 @@ def test_every_learner_learns_from_every_kind_of_column(name, task):
 @pytest.mark.parametrize("dataset", ["beed", "student"])
 def test_the_papers_smallest_partition(dataset):
     others = dict.fromkeys({"beed", "student", "poker"} - {dataset})
-    subject = Subject(
+    subject = ReportData(
         run_stages(
             {
                 "extends": str(SHARED / "studies/paper-offline.yaml"),

@@ -10,17 +10,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.data import reading
+from bakeoff.data import limits
 from bakeoff.errors import BakeoffError
-from tests.helpers import SHARED, needs_shared, table_of
+from tests.helpers import SHARED, matrix, needs_shared, summary_of, table_of
 
 pytestmark = pytest.mark.usefixtures("here")
 
 
+def described(table):
+    return [(f.column, f.kind, f.levels) for f in table.features], table.classes
+
+
 def assert_same(ours, clean):
-    np.testing.assert_array_equal(ours.X, clean.X)
+    np.testing.assert_array_equal(matrix(ours), matrix(clean))
     np.testing.assert_array_equal(ours.y, clean.y)
-    assert (ours.features, ours.classes) == (clean.features, clean.classes)
+    assert described(ours) == described(clean)
 
 
 def csv(frame, **options):
@@ -62,11 +66,11 @@ def test_text_files(frame, way):
 
 def test_the_clean_file_itself(frame):
     table = table_of(frame)
-    np.testing.assert_array_equal(table.X[:, :2], frame[["age", "dose"]])
-    np.testing.assert_array_equal(table.X[:, 3], frame.smoker)
+    np.testing.assert_array_equal(matrix(table)[:, :2], frame[["age", "dose"]])
+    np.testing.assert_array_equal(matrix(table)[:, 3], frame.smoker)
     days = (frame.seen - pd.Timestamp("1970-01-01")).dt.days
     np.testing.assert_array_equal(
-        table.X[:, 4:].T, [days, frame.seen.dt.month, frame.seen.dt.day_of_week]
+        matrix(table)[:, 4:].T, [days, frame.seen.dt.month, frame.seen.dt.day_of_week]
     )
     assert [table.classes[code] for code in table.y] == list(frame.outcome)
 
@@ -116,7 +120,7 @@ def test_what_is_ambiguous_is_asked_not_guessed(cells, message, setting, first):
     frame = pd.DataFrame({"x": cells * 5, "outcome": ["a", "b"] * 5})
     with pytest.raises(BakeoffError, match=f"'x', '{cells[0]}' .*{message}"):
         table_of(frame)
-    assert table_of(frame, **setting).X[0, 0] == first
+    assert matrix(table_of(frame, **setting))[0, 0] == first
 
 
 @pytest.mark.parametrize(
@@ -125,8 +129,8 @@ def test_what_is_ambiguous_is_asked_not_guessed(cells, message, setting, first):
         ("t.csv", b"", "no rows"),
         ("t.csv", b"x,outcome\n", "no rows"),
         ("t.csv", b"x,outcome\n1,a\n2,b\n3,5,a\n4,b\n", "Row 4 has more cells"),
-        ("t.csv", b"1,2\n3,4\n", "no column 'outcome'"),
-        ("t.csv.gz", gzip.compress(b"x,outcome\n" * 99)[:-9], "Cannot read t.csv.gz"),
+        ("t.csv", b"1.5,20\n3,4\n2.5,7\n", "header: false"),
+        ("t.csv.gz", gzip.compress(b"x,outcome\n" * 99, mtime=0)[:-9], "Cannot read t.csv.gz"),
         ("t.xlsx", b"x,outcome\n", "Cannot read t.xlsx"),
     ],
 )
@@ -138,10 +142,10 @@ def test_broken_files(name, content, message):
 
 def test_size_limits(frame, monkeypatch):
     with open("huge.csv", "wb") as file:
-        file.truncate(reading.MAX_BYTES + 1)
+        file.truncate(limits.MAX_BYTES + 1)
     with pytest.raises(BakeoffError, match="past the limits"):
         table_of("huge.csv")
-    monkeypatch.setattr(reading, "MAX_CELLS", 1000)
+    monkeypatch.setattr(limits, "MAX_CELLS", 1000)
     with pytest.raises(BakeoffError, match="past the limits"):
         table_of(frame)
 
@@ -151,18 +155,17 @@ def test_real_files():
     for form, separator in (("zip", ";"), ("api", ",")):
         path = SHARED / f"data/student-{form}.csv"
         expected = pd.read_csv(path, sep=separator).iloc[:, :-1]
-        np.testing.assert_array_equal(table_of(path, "Target").X, expected)
+        np.testing.assert_array_equal(matrix(table_of(path, "Target")), expected)
     adult = table_of(SHARED / "data/adult.csv.gz", "income")
-    assert (adult.X.shape, adult.classes) == ((48842, 14), ["<=50K", ">50K"])
-    assert adult.summary["counts"] == [37155, 11687]
+    assert (matrix(adult).shape, adult.classes) == ((48842, 14), ["<=50K", ">50K"])
+    assert np.bincount(adult.y).tolist() == [37155, 11687]
 
 
-def test_bounds_serials_and_free_text(frame):
+def test_bounds_and_serial_dates(frame):
     typed = frame.astype({"age": str, "seen": str})
     typed.loc[:2, "age"] = [f"<{frame.age[0]}", f"> {frame.age[1]}", f"≥{frame.age[2]}"]
     typed.loc[3, "seen"] = str((frame.seen[3] - pd.Timestamp("1899-12-30")).days)
-    typed["remark"] = [f"seen on the ward by team {n % 60}" for n in range(len(frame))]
     table = table_of(typed)
-    np.testing.assert_array_equal(table.X, table_of(frame).X)
-    assert "counts as its number" in " ".join(table.summary["notes"])
+    np.testing.assert_array_equal(matrix(table), matrix(table_of(frame)))
+    assert "counts as its number" in " ".join(summary_of(typed).notes)
     assert table_of(frame.assign(band=np.where(frame.age > 50, ">50", "<=50"))).features[-1].levels

@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 import bakeoff
 from bakeoff.errors import BakeoffError
 from bakeoff.report import verdict
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
 from tests.helpers import ROOT, patients, run, run_stages, small_study
 
 MARKUP, FORMULA = "<b>R&D_50%</b> #1", "=1+1"
@@ -36,19 +36,19 @@ def awkward(tmp_path_factory):
 
 
 def findings(study):
-    return {each["lead"]: each["text"] for each in verdict.findings(Subject(run_stages(study)))}
+    return {each.lead: each.text for each in verdict.findings(ReportData(run_stages(study)))}
 
 
 def test_claims_follow_the_results(here):
     study = small_study(patients(600), models={"lr": {}, "weak": WEAK}, partitions=["cv5"])
     said = findings(study)
-    assert said["Winner"].startswith("Logistic regression is best")
+    assert said["Recommended"].startswith("Logistic regression, which")
     assert "is more than noise" in said["Noise"]
-    assert "no open leak" in said["Data"]
-    assert findings(study | {"metric": "log_loss"})["Winner"].startswith(
-        "Logistic regression is best"
+    assert said["Audit"].startswith("The audit looked for copied rows")
+    assert findings(study | {"metric": "log_loss"})["Recommended"].startswith(
+        "Logistic regression, which"
     )
-    assert "at least 3 seeds" in findings(study | {"partitions": [0.8]})["Noise"]
+    assert "is more than noise" in findings(study | {"partitions": [0.8]})["Noise"]
     assert "Optimistic" in findings(study | {"partitions": ["all"]})
     assert "No model beats" in findings(study | {"models": {"weak": WEAK}})["Baseline"]
 

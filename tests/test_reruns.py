@@ -36,8 +36,8 @@ def reorder(study):
     for section in (study["models"], study["models"]["tree"]["grid"], study):
         for key in reversed(list(section)):
             section[key] = section.pop(key)
-    append("estimators.py", "# a comment\n")
-    append("../tool/src/bakeoff/search/fitting.py", "# a comment\n")
+    append("mine/estimators.py", "# a comment\n")
+    append("../tool/src/bakeoff/accelerate/shared_fits.py", "# a comment\n")
     for path in [*Path("../tool").rglob("*.py"), *Path().glob("*.*")]:
         if "kernel" not in path.name and "product" not in path.name:  # Numba would compile again
             os.utime(path)
@@ -91,7 +91,7 @@ EDITS = [
     ),
     (
         "estimator code",
-        lambda s: replace("estimators.py", "fit(X, y)\n", "fit(2 * X, y)\n"),
+        lambda s: replace("mine/estimators.py", "fit(X, y)\n", "fit(2 * X, y)\n"),
         fits(models=OWN),
         "estimator's code",
         {"0.01": 3},
@@ -99,9 +99,41 @@ EDITS = [
     ("library version", upgrade_library, fits(models=OWN), None, {"0.01": 3}),
     (
         "fitting code",
-        lambda s: replace("../tool/src/bakeoff/models/building.py", '"median"', '"mean"'),
+        lambda s: replace("../tool/src/bakeoff/models/encoding.py", '"median"', '"mean"'),
         fits(),
         None,
+        {"0.01": 3},
+    ),
+    (
+        "a new metric in the catalogue",
+        lambda s: replace(
+            "../tool/src/bakeoff/scoring/catalogue.py",
+            "METRICS = {",
+            (
+                "def mine(y, scores):\n    return 1.0\n\nMETRICS = {'mine': Metric('mine', "
+                "scorer=Own(mine)),"
+            ),
+        ),
+        set(),
+        "Nothing to do",
+        {},
+    ),
+    (
+        "declare an input",
+        lambda s: (
+            Path("prior.txt").write_text("1"),
+            s["models"]["own"].update(inputs="prior.txt"),
+        ),
+        fits(models=OWN),
+        "own's inputs changed",
+        {"0.01": 3},
+    ),
+    ("edit that input", lambda s: append("prior.txt", "2"), fits(models=OWN), None, {"0.01": 3}),
+    (
+        "the estimator's package",
+        lambda s: append("mine/__init__.py", "SETTING = 1\n"),
+        fits(models=OWN),
+        "estimator's code",
         {"0.01": 3},
     ),
     ("add a model", lambda s: s["models"].update(nb={}), fits(models=["nb"]), None, {}),
@@ -140,7 +172,7 @@ EDITS = [
 
 
 def test_the_edit_table(tmp_path, monkeypatch):
-    for name in ("src", "rules", "envs", "profiles", "studies"):
+    for name in ("src", "rules", "scripts", "envs", "profiles", "studies"):
         shutil.copytree(ROOT / name, tmp_path / "tool" / name)
     shutil.copy(ROOT / "Snakefile", tmp_path / "tool")
     (library := tmp_path / "site-packages/gadget-1.0.dist-info").mkdir(parents=True)
@@ -149,7 +181,11 @@ def test_the_edit_table(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", f"{tmp_path}/tool/src:{library.parent}")
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
-    Path("estimators.py").write_text("import gadget\n" + (ROOT / "tests/estimators.py").read_text())
+    Path("mine").mkdir()
+    Path("mine/__init__.py").touch()
+    Path("mine/estimators.py").write_text(
+        "import gadget\n" + (ROOT / "tests/estimators.py").read_text()
+    )
     for seed, name in enumerate("ab"):
         patients(seed=seed).to_csv(f"{name}.csv", index=False)
     study = {
@@ -159,7 +195,7 @@ def test_the_edit_table(tmp_path, monkeypatch):
         "seeds": [1],
         "folds": 3,
         "models": {
-            "own": {"estimator": "estimators.Logged", "grid": {"C": [0.001, 0.01]}},
+            "own": {"estimator": "mine.estimators.Logged", "grid": {"C": [0.001, 0.01]}},
             "tree": {"grid": {"max_depth": [2, 4], "min_samples_leaf": [1, 9]}},
         },
     }
@@ -171,6 +207,8 @@ def test_the_edit_table(tmp_path, monkeypatch):
         edit(study)
         path = write_study(study)
         append(path, f"\n# edit {at}\n")
+        if at % 2:
+            shutil.rmtree(".snakemake")
         if reason:
             assert reason in cli("run", path, "-n"), name
         cli("run", path, "--cores", 1 + at % 2, "--set-resources", f"tune:mem_mb={900 + at}")

@@ -17,8 +17,16 @@ from sklearn.datasets import _openml
 from bakeoff.data.sources import download
 from bakeoff.errors import BakeoffError
 from bakeoff.files import read_json
-from bakeoff.study.schema import Dataset
-from tests.helpers import cli, patients, run_stages, small_study, table_of, write_study
+from bakeoff.study.schema import Dataset, Download
+from tests.helpers import (
+    cli,
+    matrix,
+    patients,
+    run_stages,
+    small_study,
+    table_of,
+    write_study,
+)
 
 CSV = patients(60).to_csv(index=False).encode()
 PATIENCE = {"timeout": 1.5, "tries": 2}
@@ -75,9 +83,9 @@ def described(data_url, **roles):
 
 
 def fetch(source):
-    sources = Dataset(source=source, target="").model_dump(mode="json")["source"]
-    origin = download(sources, PATIENCE, "by-hand.csv", Path("raw"))
-    return Path("raw").rename(origin["file_name"])
+    sources = Dataset(source=source, target="").source
+    origin = download(sources, Download(**PATIENCE), "by-hand.csv", Path("raw"))
+    return Path("raw").rename(origin.file_name)
 
 
 @pytest.mark.parametrize(
@@ -115,9 +123,9 @@ def test_the_download_rule(server, replies, delivered_by, requests):
         "--until",
         "download",
     )
-    (origin,) = Path("results/s/jobs/t").glob("download-*.json")
+    (origin,) = Path("results/s/jobs/t").glob("origin.json")
     assert delivered_by in read_json(origin)["location"]
-    assert origin.with_suffix(".raw").read_bytes() == CSV
+    assert origin.with_name("download.raw").read_bytes() == CSV
     assert server.hits["/api?id=7"] == requests
 
 
@@ -175,7 +183,7 @@ def test_headerless_zip_members_are_joined(server):
         "columns": header.split(","),
         "shape": [60, 6],
     }
-    assert list(table_of(fetch(source)).X[:, 0]) == list(patients(60).age)
+    assert list(matrix(table_of(fetch(source)))[:, 0]) == list(patients(60).age)
 
 
 def test_pmlb(server):
@@ -186,7 +194,7 @@ def test_pmlb(server):
 def test_openml(server, monkeypatch):
     arff = (
         b"@relation r\n@attribute x numeric\n@attribute c {1,5}\n@attribute outcome "
-        b"{a,b}\n@data\n1.5,1,a\n2,5,b\n"
+        b"{a,b}\n@data\n1.5,1,a\n2,5,b\n3,5,b\n"
     )
     about = {
         "id": "31",

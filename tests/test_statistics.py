@@ -12,8 +12,12 @@ from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
 
 from bakeoff.analysis import paired, ranks
+from bakeoff.analysis.influence import influences
+from bakeoff.scoring import metrics
+from bakeoff.scoring.catalogue import describe
+from bakeoff.scoring.predictions import Predictions, from_probabilities
 from bakeoff.study.loading import load_published
-from benchmarks.false_alarms import false_alarms
+from benchmarks.uncertainty import simulate
 from tests.helpers import ROOT
 
 SEEDS = st.integers(0, 10**6)
@@ -26,15 +30,55 @@ def merit(seed, datasets=12, models=5):
     ).rename(columns=str)
 
 
+def folds(scores, rows=20):
+    """Scores on disjoint rows whose own spread is not known."""
+    return [
+        paired.Resample(
+            score, np.empty(0), at * rows + np.arange(rows), np.full(rows, at), 4 * rows
+        )
+        for at, score in enumerate(scores)
+    ]
+
+
 @given(SEEDS)
 def test_the_corrected_test_equals_baycomp(seed):
     first, second = np.random.default_rng(seed).normal([[0.82], [0.8]], 0.03, (2, 10))
-    ours = paired.compare(first - second, 1 / 4, 0.01)
+    estimate = paired.estimate(paired.differences(folds(first), folds(second)))
+    ours = estimate.compare(1, 0.01)
     expected = baycomp.two_on_single(first, second, rope=0.01, runs=2)
     assert (ours.better, ours.equal, ours.worse) == pytest.approx(expected)
     assert ours.p == pytest.approx(2 * min(baycomp.two_on_single(first, second, runs=2)))
-    low, high = paired.interval(first - second, 1 / 4)
+    low, high = estimate.interval()
     assert (ours.p < 0.05) == (low > 0 or high < 0)
+
+
+def test_resamples_with_the_same_test_rows_count_once():
+    once = folds([0.69, 0.86, 0.8, 0.75])
+    assert paired.estimate(once * 3).interval() == pytest.approx(paired.estimate(once).interval())
+
+
+@pytest.mark.parametrize(
+    "metric", ["accuracy", "balanced_accuracy", "roc_auc", "log_loss", "f1", "rmse", "mae", "r2"]
+)
+def test_a_scores_variance_is_its_bootstraps(metric):
+    random = np.random.default_rng(0)
+    signal = random.normal(size=400)
+    y, said = signal + random.normal(size=400), Predictions({"predict": signal})
+    if describe(metric).task == "classification":
+        chances = 1 / (1 + np.exp(0.5 - 1.7 * signal))
+        y = (y > 0.5).astype(int)
+        said = from_probabilities(np.column_stack([1 - chances, chances]), np.arange(2))
+    draws = random.integers(400, size=(500, 400))
+    expected = np.std([metrics.score(metric, said.take(rows), y[rows]) for rows in draws])
+    terms = influences(metric, said, y, np.arange(400))
+    # With no formula, 30 batches estimate a deviation to within about 13%.
+    assert np.sqrt(terms @ terms) == pytest.approx(expected, rel=0.3 if metric == "f1" else 0.1)
+
+
+def test_the_sign_test_splits_ties_and_failures_share_their_rank():
+    table = pd.DataFrame({"a": [1] * 6 + [0] * 14, "b": 0})
+    assert ranks.rank_test(table).p == pytest.approx(0.263, abs=0.0005)
+    assert list(ranks.ranks(pd.DataFrame([[0.9, np.nan, np.nan]])).iloc[0]) == [1, 2.5, 2.5]
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=9))
@@ -45,13 +89,15 @@ def test_holm_equals_statsmodels(p_values):
 
 
 def test_equally_good_models_are_rarely_called_different():
-    corrected, plain = false_alarms(seeds=10)
-    assert corrected <= 0.07 < plain
+    for grouped in (False, True):
+        found = simulate("accuracy", grouped, "3 seeds", lead=False, n_studies=300)
+        assert found.called <= 0.065
+        assert found.covered >= 0.92
 
 
 def test_too_little_evidence_gives_no_p_value():
-    assert paired.compare(np.array([0.1, 0.2]), 0.25, 0.01) is None
-    assert paired.compare(np.full(5, 0.1), 0.25, 0.01) is None
+    assert paired.estimate(folds([0.1, 0.2])) is None
+    assert paired.estimate(folds([0.1] * 5)) is None
     assert ranks.rank_test(merit(0, datasets=4)) is None
 
 
@@ -99,12 +145,12 @@ def test_the_posts_table_gives_ranks_and_wins_equal_to_counting():
 
 
 @given(SEEDS)
-def test_a_failure_never_improves_a_rank(seed):
+def test_a_failure_ranks_below_all_that_finished(seed):
     table = merit(seed)
     failed = np.random.default_rng(seed).random(table.shape) < 0.4
-    assert (
-        ranks.ranks(table.mask(failed)).to_numpy()[failed] >= ranks.ranks(table).to_numpy()[failed]
-    ).all()
+    places = ranks.ranks(table.mask(failed))
+    assert not (places.where(failed).min(axis=1) <= places.mask(failed).max(axis=1)).any()
+    assert (places.sum(axis=1) == 15).all()
 
 
 def test_normalised_scores_and_their_bootstrap():

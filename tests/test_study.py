@@ -4,9 +4,15 @@ import pytest
 
 from bakeoff.errors import BakeoffError
 from bakeoff.locations import built_in_studies
+from bakeoff.runner.opening import make_plan
 from bakeoff.study.loading import load_study
-from bakeoff.workflow.session import make_plan
-from tests.helpers import ROOT, SNAKEMAKE, run, small_study, write_study
+from tests.helpers import (
+    ROOT,
+    SNAKEMAKE,
+    run,
+    small_study,
+    write_study,
+)
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -62,7 +68,11 @@ def test_extends_merges_replaces_and_removes():
         "models: {rf: {grid: {max_depth: [3]}}, nn: {params: {tol: 1e-3}}}\n"
     )
     study = load_study([Path("mine.yaml").absolute()])
-    assert (study.name, study.seeds, study.partitions) == ("mine", [7], [0.2, 0.5, 0.8])
+    assert (study.name, study.seeds, [p.size for p in study.partitions]) == (
+        "mine",
+        [7],
+        [0.2, 0.5, 0.8],
+    )
     assert list(study.datasets) == ["beed", "student"]
     beed = study.datasets["beed"]
     assert [(s.location, s.sha256) for s in beed.source] == [(str(Path("b.csv").resolve()), [])]
@@ -88,7 +98,7 @@ def test_a_broken_file(text, message):
 
 @pytest.mark.parametrize("name", built_in_studies())
 def test_built_in_studies_are_valid(name):
-    assert make_plan([built_in_studies()[name]]).study["name"] == name
+    assert make_plan([built_in_studies()[name]]).study.name == name
 
 
 def test_snakemake_runs_the_paper_by_default_and_a_configfile_alone(frame):

@@ -4,14 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from bakeoff.accelerate.grid_search import FastGridSearchCV
     from bakeoff.analysis.results import load
-    from bakeoff.search.grid_search import FastGridSearchCV
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["FastGridSearchCV", "load"]
 
 # Imported on first use, so that the command line and job launchers start quickly.
-_EXPORTS = {"FastGridSearchCV": "bakeoff.search.grid_search", "load": "bakeoff.analysis.results"}
+_EXPORTS = {
+    "FastGridSearchCV": "bakeoff.accelerate.grid_search",
+    "load": "bakeoff.analysis.results",
+}
 
 
 def __getattr__(name: str) -> Any:

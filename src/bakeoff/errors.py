@@ -1,11 +1,33 @@
 """Errors that are the user's to mend. They are shown as a message, never as a traceback."""
 
+import sysconfig
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
+
+from bakeoff.locations import PACKAGE, WORKFLOW
 
 
 class BakeoffError(Exception):
     """Names the cause and the remedy."""
+
+
+class ModelError(Exception):
+    """The model gave no result on this split. The run goes on without it."""
+
+
+def describe_error(error: BaseException) -> str:
+    """With the last line of the user's own code that it passed through, if there is one."""
+    ours = (str(PACKAGE), str(WORKFLOW / "scripts"), sysconfig.get_path("stdlib"))
+    own = [
+        f" ({Path(frame.filename).name}, line {frame.lineno})"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if Path(frame.filename).is_absolute()
+        and not frame.filename.startswith(ours)
+        and "site-packages" not in frame.filename
+    ]
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:500]}{''.join(own[-1:])}"
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:

@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,17 @@ def sha256(path: Path) -> str:
 
 
 def slug(name: str) -> str:
-    """A name that is safe in a path and a shell, and distinct even where case is ignored."""
-    if re.fullmatch(r"[a-z0-9][a-z0-9_.-]{0,39}", name):
+    """A name that is safe in a path and a shell. One that had to change gets a distinct ending."""
+    if re.fullmatch(r"\w[\w.-]{0,59}", name):
         return name
-    return f"{re.sub(r'[^a-z0-9]+', '_', name.lower()).strip('_')[:30] or 'x'}-{digest(name)[:6]}"
+    return (re.sub(r"\W+", "_", name).strip("_")[:30] or "x") + f"-{digest(name)[:6]}"
+
+
+def folder_names(names: Iterable[str]) -> dict[str, str]:
+    """A slug for each name, distinct even on a file system that ignores case."""
+    slugs = {name: slug(name) for name in names}
+    counts = Counter(each.casefold() for each in slugs.values())
+    return {
+        name: each if counts[each.casefold()] == 1 else f"{each}-{digest(name)[:6]}"
+        for name, each in slugs.items()
+    }

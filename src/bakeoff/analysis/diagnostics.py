@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from bakeoff.files import Json, canonical
+from bakeoff.analysis.tuples import Run
+from bakeoff.files import canonical
+from bakeoff.study.resolved import ResolvedModel
 
 # Among fewer random draws, the winner is often the most extreme by chance.
 _FEWEST_DRAWS = 10
@@ -17,13 +19,13 @@ _FLOORS = {
 }
 
 
-def grid_edges(detail: Json, model: Json) -> list[tuple[str, Any]]:
+def grid_edges(run: Run, model: ResolvedModel) -> list[tuple[str, Any]]:
     """The hyperparameters for which a run's winner is the smallest or largest of three or more."""
     edges = []
-    for name, value in detail["winners"][0]["params"].items():
-        tried = [c["params"][name] for c in detail["candidates"] if name in c["params"]]
+    for name, value in run.result.winners[0].params.items():
+        tried = [c.params[name] for c in run.result.candidates if name in c.params]
         numbers = {each for each in tried if type(each) in (int, float)}
-        fewest = _FEWEST_DRAWS if name in model["random"] else 3
+        fewest = _FEWEST_DRAWS if name in model.random else 3
         if (
             len(numbers) < fewest
             or type(value) not in (int, float)
@@ -37,24 +39,26 @@ def grid_edges(detail: Json, model: Json) -> list[tuple[str, Any]]:
     return edges
 
 
-def frequent_edges(details: list[Json], models: Json) -> dict[tuple[str, str, str], list[str]]:
+def frequent_edges(
+    runs: list[Run], models: dict[str, ResolvedModel]
+) -> dict[tuple[str, str, str], list[str]]:
     """By (model, hyperparameter, side), the data sets where most runs end at that edge."""
-    runs = Counter((detail["dataset"], detail["model"]) for detail in details)
+    totals = Counter((run.dataset, run.model) for run in runs)
     hits = Counter(
-        (d["dataset"], d["model"], *edge)
-        for d in details
-        for edge in grid_edges(d, models[d["model"]])
+        (run.dataset, run.model, *edge)
+        for run in runs
+        for edge in grid_edges(run, models[run.model])
     )
     found = defaultdict(list)
     for (dataset, model, name, side), count in hits.items():
-        if count > runs[dataset, model] / 2:
+        if count > totals[dataset, model] / 2:
             found[model, name, side].append(dataset)
     return dict(found)
 
 
-def commonest_values(details: list[Json]) -> dict[str, tuple[Any, int]]:
+def commonest_values(runs: list[Run]) -> dict[str, tuple[Any, int]]:
     """Each hyperparameter's most frequent winning value, and how often it won."""
-    winners = [detail["winners"][0]["params"] for detail in details]
+    winners = [run.result.winners[0].params for run in runs]
     commonest = {}
     for name in sorted({name for winner in winners for name in winner}):
         values = [winner[name] for winner in winners if name in winner]

@@ -9,16 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from bakeoff.analysis.paired import LEVEL
+from bakeoff.analysis.paired import LEVEL, TIE_DIGITS
 
 FEWEST_DATASETS = 5
 _BOOTSTRAPS = 1000
 
 
 def ranks(merit: pd.DataFrame) -> pd.DataFrame:
-    """1 is best, ties share their mean rank, and whatever failed comes last."""
-    ranked = merit.round(12).rank(axis=1, ascending=False)
-    return ranked.fillna(merit.shape[1])
+    """1 is best, ties share their mean rank, and whatever failed ties for last."""
+    return merit.round(TIE_DIGITS).rank(axis=1, ascending=False, na_option="bottom")
 
 
 def win_shares(merit: pd.DataFrame) -> pd.DataFrame:
@@ -62,7 +61,10 @@ def rank_test(merit: pd.DataFrame) -> RankTest | None:
         return RankTest("Friedman test", 1.0, np.inf, means)
     if n_models == 2:
         signs = np.sign(places.iloc[:, 1] - places.iloc[:, 0])
-        p = stats.binomtest(int((signs > 0).sum()), int((signs != 0).sum())).pvalue
+        half = int((signs == 0).sum()) // 2  # ties are split evenly, and an odd one is left out
+        p = stats.binomtest(
+            int((signs > 0).sum()) + half, int((signs != 0).sum()) + 2 * half
+        ).pvalue
         return RankTest("sign test", p, 0.0, means)
     q = stats.studentized_range.ppf(1 - LEVEL, n_models, np.inf) / np.sqrt(2)
     spread = np.sqrt(n_models * (n_models + 1) / (6 * n_datasets))

@@ -9,13 +9,17 @@ import pandas as pd
 from bakeoff.errors import BakeoffError
 from bakeoff.files import Json, canonical, read_json
 from bakeoff.spreadsheet import read_csv
+from bakeoff.study.partition import Partition, headline
 
 FORMAT = 1
 KEYS = ("dataset", "partition", "seed", "model")
 
 
 class Results:
-    """See `load`. `partition` is text in every frame, since it may be "0.8" or "cv5"."""
+    """See `load`. `partition` is text in every frame, since it may be "0.8" or "cv5".
+
+    `record` and `study` are plain data, so that the results of any earlier release open.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -56,7 +60,7 @@ class Results:
 
     def details(self) -> Iterator[Json]:
         """Each finished tuple with its winners, candidates, importances and coefficients."""
-        return (entry | read_json(self.folder / entry["result"]) for entry in self.finished)
+        return (entry | read_json(self.path_of(entry, "result")) for entry in self.finished)
 
     @cached_property
     def candidates(self) -> pd.DataFrame:
@@ -84,7 +88,7 @@ class Results:
     def predictions_of(self, **where: object) -> pd.DataFrame:
         """The predictions of the tuples that match, such as `dataset="beed", seed=42`."""
         frames = [
-            pd.read_parquet(self.folder / entry["predictions"]).assign(
+            pd.read_parquet(self.path_of(entry, "predictions")).assign(
                 **{k: entry[k] for k in KEYS}
             )
             for entry in self.finished
@@ -98,14 +102,24 @@ class Results:
     @cached_property
     def headline(self) -> str:
         """The partition that the report leads with: the one that is honest and trains on most."""
+        rows = min(data["rows"] for data in self.record["data"].values())
+        return str(headline([Partition.parse(each) for each in self.study["partitions"]], rows))
 
-        def merit(partition: float | str) -> tuple[int, float]:
-            if isinstance(partition, str):
-                return {"all": (0, 0), "loo": (2, 0)}.get(partition) or (3, int(partition[2:]))
-            rows = min(data["rows"] for data in self.record["data"].values())
-            return 1, partition if partition < 1 else partition / rows
-
-        return str(max(self.study["partitions"], key=merit))
+    def path_of(self, entry: Json, kind: str) -> Path:
+        """A tuple's "predictions" or "result" file, unless an unfinished run has replaced it."""
+        path = self.folder / entry[kind]
+        receipt = path.with_name("evaluate.done")
+        is_replaced = (
+            "fingerprint" in entry
+            and receipt.is_file()
+            and (read_json(receipt)["fingerprint"] != entry["fingerprint"])
+        )
+        if is_replaced or not path.is_file():
+            raise BakeoffError(
+                f"{path} is missing, or belongs to a later run that has not finished. Finish it "
+                "with: bakeoff run STUDY"
+            )
+        return path
 
 
 def load(folder: str | Path) -> Results:

@@ -1,4 +1,4 @@
-"""Who won, by how much and how surely: the facts behind the leaderboard and the report."""
+"""By how much models differ, and how surely: the facts behind the leaderboard and the report."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,167 +9,168 @@ import pandas as pd
 
 from bakeoff.analysis import paired, ranks
 from bakeoff.analysis.results import Results
+from bakeoff.analysis.scoreboard import Scoreboard
+from bakeoff.analysis.tuples import Run, finished_runs
 from bakeoff.scoring.catalogue import describe
+from bakeoff.study.partition import Partition, Scheme
+
+Interval = tuple[float, float]
 
 
 @dataclass
 class Pair:
-    """Two models on one data set. `first` has the better mean, and `test.p` is Holm-adjusted."""
+    """Two models, or two variants. `margin` is in `first`'s favour, and `test.p` is adjusted."""
 
     first: str
     second: str
     margin: float
     test: paired.Difference | None
+    interval: Interval | None = None
 
     @property
     def is_clear(self) -> bool:
         return self.test is not None and self.test.p < paired.LEVEL
 
+    @property
+    def is_tie(self) -> bool:
+        return not self.margin
 
-def reported_part(partition: str) -> str:
-    return "val" if partition == "all" else "test"
 
-
-class Standings:
-    """Everything here is at the headline partition, unless a partition is passed."""
-
+class Standings(Scoreboard):
     def __init__(self, results: Results) -> None:
-        self.results, self.study = results, results.study
-        self.metric: str = self.study["metric"]
-        self.partition = results.headline
-        self.part = reported_part(self.partition)
-        self.models: list[str] = list(self.study["models"])
-        known = list((self.study["published"] or {}).get("shapes", ()))
-        names = self.study["datasets"]
-        self.datasets: list[str] = [n for n in known if n in names] + [
-            n for n in names if n not in known
-        ]
+        super().__init__(results)
+        self._runs = finished_runs(self.record, results.folder)
+        self.all_runs = [run for runs in self._runs.values() for run in runs]
         self._pairs: dict[str, list[Pair]] = {}
 
-    def sign(self, metric: str | None = None) -> int:
-        return describe(metric or self.metric).direction
+    def runs(self, dataset: str, model: str, partition: Partition | None = None) -> list[Run]:
+        return self._runs.get((dataset, partition or self.partition, model), [])
 
     @cached_property
-    def _summary(self) -> pd.DataFrame:
-        """A mean is missing if any seed failed: the survivors' mean could flatter the model."""
-        runs = self.results.runs.drop(columns=["seed", "status", "params"]).set_index(
-            ["partition", "dataset", "model"]
-        )
-        grouped = runs.astype(float).groupby(level=[0, 1, 2])
-        return pd.concat(
-            {"mean": grouped.mean(skipna=False), "sd": grouped.std(skipna=False)}, axis=1
-        )
-
-    def means(
-        self,
-        metric: str | None = None,
-        partition: str | None = None,
-        part: str | None = None,
-        of: str = "mean",
-    ) -> pd.DataFrame:
-        """Data sets by models, over seeds."""
-        partition = partition or self.partition
-        column = f"{part or reported_part(partition)}_{metric or self.metric}"
-        return self._summary[of, column][partition].unstack().loc[self.datasets, self.models]
-
-    def baseline(self, metric: str | None = None) -> pd.Series:
-        rows = self.results.baseline[self.results.baseline.partition == self.partition]
-        return (
-            rows.groupby("dataset")[f"{self.part}_{metric or self.metric}"]
-            .mean()
-            .reindex(self.datasets)
-            .astype(float)
-        )
-
-    @cached_property
-    def merit(self) -> pd.DataFrame:
-        """For the data sets on which anything finished."""
-        return (self.sign() * self.means()).dropna(how="all")
-
-    def order(self, dataset: str) -> list[str]:
-        """The models that finished on a data set, best first."""
-        if dataset not in self.merit.index:
-            return []
-        return list(
-            self.merit.loc[dataset]
-            .dropna()
-            .round(12)
-            .sort_values(ascending=False, kind="stable")
-            .index
-        )
-
-    def best_on_validation(self, dataset: str) -> str | None:
-        merit = self.sign() * self.means(part="val").loc[dataset].dropna()
-        return str(merit.idxmax()) if len(merit) else None
+    def table_merit(self) -> pd.DataFrame:
+        return self.merit[self.merit.index.isin(self.tables)]
 
     @cached_property
     def mean_ranks(self) -> pd.Series:
-        return ranks.ranks(self.merit).mean().sort_values(kind="stable")
+        return ranks.ranks(self.table_merit).mean().sort_values(kind="stable")
 
     @cached_property
     def rank_test(self) -> ranks.RankTest | None:
-        return ranks.rank_test(self.merit)
+        return ranks.rank_test(self.table_merit)
 
     @cached_property
-    def _resamples(self) -> dict[tuple[str, ...], tuple[np.ndarray, float]]:
-        scores, found = self.results.scores, {}
-        reported = scores[scores.part == scores.partition.map(reported_part)]
-        for key, rows in reported.groupby(["dataset", "model", "metric", "partition"]):
-            values = rows.score
-            if self.study["datasets"][key[0]]["time"] or key[3] == "loo":
-                values = values.groupby(rows.fold).mean()  # every seed has the same test rows
-            found[key] = values.to_numpy(float), rows.rows.mean() / rows.training_rows.mean()
-        return found
+    def below_baseline(self) -> pd.DataFrame:
+        """By data set and model, whether a constant prediction does as well."""
+        baseline = (self.direction * self.baseline()).round(paired.TIE_DIGITS)
+        return self.merit.le(baseline[self.merit.index], axis=0)
+
+    def _resamples(self, runs: list[Run], metric: str | None = None) -> list[paired.Resample]:
+        return [each for run in runs for each in run.resamples(metric or self.metric)]
 
     def interval(
-        self, dataset: str, model: str, metric: str | None = None, partition: str | None = None
-    ) -> tuple[float, float] | None:
-        """The 95% interval, cut to the values that the metric can take."""
-        metric = metric or self.metric
-        scores, ratio = self._resamples.get(
-            (dataset, model, metric, partition or self.partition), (np.empty(0), 0)
-        )
-        scores = scores[~np.isnan(scores)]
-        if not paired.shows_noise(scores):
+        self,
+        dataset: str,
+        model: str,
+        metric: str | None = None,
+        partition: Partition | None = None,
+    ) -> Interval | None:
+        resamples = self._resamples(self.runs(dataset, model, partition), metric)
+        return _bounded(paired.estimate(resamples), metric or self.metric)
+
+    def allowing_for_choice(self, dataset: str) -> tuple[float, Interval | None] | None:
+        """The score of choosing anew for each test set, on its own training rows alone.
+
+        The choice is among models, and among the variants that this one was preferred to.
+        """
+        rivals = self.rivals(self.study.datasets[dataset].base)
+        names = rivals if dataset in rivals else [dataset]
+        entrants = [self.runs(name, model) for name in names for model in self.order(name)]
+        own = self._resamples(entrants[0]) if entrants else []
+        entrants = [runs for runs in entrants if paired.differences(own, self._resamples(runs))]
+        if len(entrants) < 2 or self.part != "test":
             return None
-        low, high = np.clip(paired.interval(scores, ratio), *describe(metric).bounds)
-        return low, high
+        chosen = []
+        for runs in zip(*entrants, strict=True):
+            scores = [[fold.validation_score for fold in run.result.test_folds] for run in runs]
+            best = np.argmax(self.direction * np.array(scores), axis=0)
+            if self.partition.scheme is not Scheme.LEAVE_ONE_OUT:
+                chosen += [runs[at].resamples(self.metric)[fold] for fold, at in enumerate(best)]
+                continue
+            tested = [[b for b in run.blocks if (b.winner, b.part) == (0, "test")] for run in runs]
+            blocks = [tested[at][fold] for fold, at in enumerate(best)]
+            chosen.append(paired.Resample.of(self.metric, blocks, own[0].training_rows))
+        mean = float(np.nanmean([each.score for each in chosen]))
+        return mean, _bounded(paired.estimate(chosen), self.metric)
 
     def negligible(self, dataset: str) -> float:
-        if self.study["negligible"] is not None:
-            return float(self.study["negligible"])
+        if self.study.negligible is not None:
+            return self.study.negligible
         has_units = describe(self.metric).has_units
         return 0.01 * abs(self.merit.loc[dataset].max()) if has_units else 0.01
 
     def pairs(self, dataset: str) -> list[Pair]:
-        """Every pair of models, the winner against the runner-up first."""
+        """Every pair of models, the recommended one against its strongest rival first."""
         if dataset not in self._pairs:
-            pairs = [self._pair(dataset, *names) for names in combinations(self.order(dataset), 2)]
-            adjusted = paired.holm(np.array([pair.test.p if pair.test else 1 for pair in pairs]))
-            for pair, p in zip(pairs, adjusted, strict=True):
-                if pair.test:
-                    pair.test.p = p
-            self._pairs[dataset] = pairs
+            self._pairs[dataset] = _adjusted(
+                [
+                    self._pair(first, second, (dataset, first), (dataset, second))
+                    for first, second in combinations(self.order(dataset), 2)
+                ]
+            )
         return self._pairs[dataset]
 
-    def n_resamples(self, dataset: str) -> int:
-        return len(self._resamples[dataset, self.order(dataset)[0], self.metric, self.partition][0])
+    def variant_pairs(self, base: str) -> dict[str, list[Pair]]:
+        """By model, the leading variant against each other one that has the same target."""
+        first = self.leading_variant(base)
+        others = [
+            name
+            for name in self.study.variants_of(base)
+            if name != first
+            and self.data[name].target == self.data[first].target
+            and self.data[name].classes == self.data[first].classes
+        ]
+        found = {
+            model: [
+                self._pair(first, other, (first, model), (other, model))
+                for other in others
+                if model in self.order(other)
+            ]
+            for model in self.order(first)
+        }
+        return {model: _adjusted(pairs) for model, pairs in found.items()}
 
-    def _pair(self, dataset: str, first: str, second: str) -> Pair:
-        (ours, ratio), (theirs, _) = (
-            self._resamples[dataset, m, self.metric, self.partition] for m in (first, second)
-        )
-        differences = self.sign() * (ours - theirs)
-        test = paired.compare(differences[~np.isnan(differences)], ratio, self.negligible(dataset))
-        return Pair(
-            first, second, self.merit.at[dataset, first] - self.merit.at[dataset, second], test
-        )
+    def _pair(
+        self, first: str, second: str, ours: tuple[str, str], theirs: tuple[str, str]
+    ) -> Pair:
+        margin = float(round(self.merit.at[ours] - self.merit.at[theirs], paired.TIE_DIGITS))
+        differences = paired.differences(*(self._resamples(self.runs(*k)) for k in (ours, theirs)))
+        if not (differences and (estimate := paired.estimate(differences))):
+            return Pair(first, second, margin, None)
+        low, high = sorted(self.direction * end for end in estimate.interval())
+        test = estimate.compare(self.direction, self.negligible(ours[0]))
+        return Pair(first, second, margin, test, (low, high))
 
     @cached_property
     def normalised(self) -> pd.DataFrame:
         """Rows are (metric, data set)."""
-        metrics = self.study["metrics"]
-        merit = pd.concat({m: self.sign(m) * self.means(m) for m in metrics})
+        signs = {metric: describe(metric).direction for metric in self.study.metrics}
         return ranks.normalise(
-            merit, pd.concat({m: self.sign(m) * self.baseline(m) for m in metrics})
+            pd.concat({m: sign * self.means(m).loc[self.tables] for m, sign in signs.items()}),
+            pd.concat({m: sign * self.baseline(m)[self.tables] for m, sign in signs.items()}),
         )
+
+
+def _bounded(estimate: paired.Estimate | None, metric: str) -> Interval | None:
+    """The 95% interval, cut to the values that the metric can take."""
+    if estimate is None:
+        return None
+    low, high = np.clip(estimate.interval(), *describe(metric).bounds)
+    return low, high
+
+
+def _adjusted(pairs: list[Pair]) -> list[Pair]:
+    p_values = paired.holm(np.array([pair.test.p if pair.test else 1 for pair in pairs]))
+    for pair, p in zip(pairs, p_values, strict=True):
+        if pair.test:
+            pair.test.p = p
+    return pairs

@@ -3,13 +3,21 @@
 from argparse import Namespace
 from pathlib import Path
 
-from bakeoff.cli.invoking import arguments_for, run_quietly
-from bakeoff.errors import BakeoffError, listing
-from bakeoff.files import Json, read_json
-from bakeoff.report import wording as w
-from bakeoff.study.resolving import count_candidates
+from tabulate import tabulate
 
-_KINDS = {"number": "numbers", "category": "categories", "flag": "yes or no", "date": "dates"}
+from bakeoff import wording as w
+from bakeoff.cli.snakemake_run import arguments_for, run_quietly
+from bakeoff.errors import BakeoffError, listing
+from bakeoff.leakage.findings import Audited
+
+_KINDS = {
+    "number": "numbers",
+    "category": "categories",
+    "flag": "yes or no",
+    "date": "dates",
+    "duration": "durations",
+    "text": "text",
+}
 
 
 def main(arguments: Namespace) -> None:
@@ -17,49 +25,41 @@ def main(arguments: Namespace) -> None:
     if problem or not session:
         raise BakeoffError(problem)
     plan = session.plan
+    plan.look_again()
     for step in plan.of("audit"):
-        print(
-            *describe_dataset(step.names["dataset"], read_json(Path(step.outputs["audit"]))),
-            "",
-            sep="\n",
-        )
-    for name, model in plan.study["models"].items():
-        print(f"{name}: {w.count(count_candidates(model), 'candidate')}")
-    for name, why in plan.study["skipped"].items():
+        summary = Audited.read(Path(step.outputs["audit"]))
+        print(*describe_dataset(str(step.place.dataset), summary), "", sep="\n")
+    for name, model in plan.study.models.items():
+        print(f"{name}: {w.count(model.n_candidates, 'candidate')}")
+    for name, why in plan.study.skipped.items():
         print(f"{name}: left out, since {why}")
-    if caution := w.rows_not_percent(plan.study["partitions"]):
+    if caution := w.rows_not_percent(plan.study.partitions):
         print(caution)
-    waiting = sum(not step.done for step in plan.steps.values())
+    n_jobs = len(plan.steps) - len(plan.of("finalize"))
     print(
         f"\nThe study is valid: {w.count(len(plan.of('tune')), 'tuple')}, "
-        f"{len(plan.steps):,} jobs, {waiting:,} still to run."
+        f"{n_jobs:,} jobs, {len(plan.waiting()):,} still to run."
     )
 
 
-def describe_dataset(name: str, summary: Json) -> list[str]:
-    counts = [
-        f"{label}: {n:,}" for label, n in zip(summary["classes"], summary["counts"], strict=True)
-    ]
+def describe_dataset(name: str, summary: Audited) -> list[str]:
+    counts = [f"{label}: {n:,}" for label, n in zip(summary.classes, summary.counts, strict=True)]
+    header, *rows = ([w.shorten(" ".join(c.split()), 19) for c in row] for row in summary.preview)
     lines = [
-        f"Target {summary['target']!r}: {'; '.join(counts) or 'a quantity'}",
+        f"Target {summary.target!r}: {'; '.join(counts) or 'a quantity'}",
         *(
             f"As {plural}: {listing(sorted(names))}"
             for kind, plural in _KINDS.items()
-            if (names := [name for name, own in summary["kinds"].items() if own == kind])
+            if (names := [name for name, own in summary.kinds.items() if own == kind])
         ),
-        *summary["notes"],
+        *tabulate(rows, header, disable_numparse=True).splitlines(),
+        *summary.notes,
     ]
-    for leak in summary["leaks"]:
-        state = "Closed by" if leak["closed"] else "To close it, set"
-        lines.append(
-            f"{'Guarded' if leak['closed'] else 'LEAK'}: {w.leak(leak)}. {state} {w.remedy(leak)}"
-        )
-    if not summary["leaks"]:
-        lines.append(
-            "The audit found no leak." if summary["audited"] else "There are too few rows to audit."
-        )
+    for leak in summary.leaks:
+        label, state = ("Guarded", "Closed by") if leak.closed else ("LEAK", "To close it, set")
+        lines.append(f"{label}: {leak.sentence}. {state} {w.line(leak.remedy)}")
     shape = (
-        f"{summary['rows']:,} rows, {w.count(summary['columns'], 'feature')}, "
-        f"{w.count(summary['missing_cells'], 'empty cell')}"
+        f"{summary.rows:,} rows, {w.count(summary.columns, 'feature')}, "
+        f"{w.count(summary.missing_cells, 'empty cell')}"
     )
-    return [f"{name}: {shape}", *(f"  {line}" for line in lines)]
+    return [f"{name}: {shape}", *(f"  {line}" for line in [*lines, summary.scope] if line)]

@@ -7,12 +7,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from bakeoff.cli.advice import with_options
-from bakeoff.cli.drafting import draft
+from bakeoff.data.preparing import read_download
 from bakeoff.data.sources import download
+from bakeoff.drafting.dataset import DatasetDraft
+from bakeoff.drafting.writing import write_study
 from bakeoff.errors import BakeoffError
 from bakeoff.files import write_text
 from bakeoff.locations import is_remote
-from bakeoff.stages.prepare import read_download
+from bakeoff.study.loading import validate
 from bakeoff.study.schema import Dataset, Download
 
 
@@ -35,16 +37,14 @@ def main(arguments: Namespace) -> None:
     name = re.sub(r"\W+", "-", stem).strip("-").lower()[:40] or "table"
     try:
         with tempfile.TemporaryDirectory() as folder:
-            raw = Path(folder, "raw")
-            sources = Dataset(source=source, target="").model_dump()["source"]
-            origin = download(sources, Download().model_dump(), "a local file", raw)
-            frame = read_download(raw, origin, vars(arguments))
-        stated = (
-            source
-            if is_remote(source)
-            else os.path.relpath(Path(source).resolve(), output.resolve().parent)
-        )
-        text, summary = draft(name, frame, {"source": stated, **given}, arguments.task)
+            raw = Path(folder, "download.raw")
+            settings = validate(Dataset, {"source": source, **given}, "An option")
+            origin = download(settings.source, Download(), "a local file", raw)
+            cells = read_download(raw, origin, settings)
+        if not is_remote(source):
+            source = os.path.relpath(Path(source).resolve(), output.resolve().parent)
+        dataset = DatasetDraft(cells, origin, {"source": source, **given}, arguments.task)
+        text, summary = write_study(name, dataset)
     except BakeoffError as error:
         raise with_options(error, arguments) from error
     write_text(output, text)

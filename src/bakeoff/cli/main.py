@@ -28,7 +28,7 @@ def parser() -> argparse.ArgumentParser:
         "Options from --positive on set the data set's key of the same name.",
     )
     init.add_argument(
-        "table", help="a CSV, TSV, Excel, Parquet or ARFF file, a URL, or an id such as uci:697"
+        "table", help="a file such as CSV, Excel, Parquet or SPSS, a URL, or an id such as uci:697"
     )
     init.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
     init.add_argument(
@@ -40,11 +40,14 @@ def parser() -> argparse.ArgumentParser:
     )
     for key in ("positive", "unlabelled"):
         init.add_argument(f"--{key}", nargs="+", action="extend", metavar="LABEL")
-    for key in ("drop", "keep", "categorical"):
+    for key in ("columns", "drop", "keep", "categorical"):
         init.add_argument(f"--{key}", nargs="+", action="extend", metavar="COLUMN")
     for key in ("group", "time"):
         init.add_argument(f"--{key}", metavar="COLUMN")
     init.add_argument("--above", type=median_or_number, metavar="VALUE")
+    for key in ("blocks", "sample"):
+        init.add_argument(f"--{key}", type=int, metavar="N")
+    init.add_argument("--repeats", choices=["together", "near", "split"])
     _reading_options(init)
 
     check = command("check", "Validate a study and its data, and audit it for leaks.")
@@ -61,13 +64,18 @@ def parser() -> argparse.ArgumentParser:
     )
     run.add_argument("study", help=study)
 
-    predict = command("predict", "Score new rows with a study's best model.")
+    predict = command("predict", "Score new rows with a study's recommended model.")
     predict.add_argument("study", help=study)
     predict.add_argument("table", type=Path, help="the new rows, with the same column names")
-    predict.add_argument("--dataset", metavar="NAME", help="needed if the study has several")
-    predict.add_argument("--model", metavar="NAME", help="default: the best on validation scores")
+    predict.add_argument(
+        "--dataset", metavar="NAME", help="or NAME/VARIANT; needed if there are several"
+    )
+    predict.add_argument("--model", metavar="NAME", help="default: the recommended one")
     predict.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.csv")
     _reading_options(predict)
+
+    clean = command("clean", "Remove the stored files that a study no longer uses.")
+    clean.add_argument("study", help=study)
     return top
 
 
@@ -79,7 +87,10 @@ def _reading_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--missing", nargs="+", action="extend", metavar="LABEL")
     command.add_argument("--sheet", metavar="NAME")
     command.add_argument("--decimal", choices=[".", ","], metavar="MARK")
-    command.add_argument("--dayfirst", action=argparse.BooleanOptionalAction)
+    command.add_argument("--encoding", metavar="NAME")
+    command.add_argument("--first-year", type=int, metavar="YEAR")
+    for switch in ("--dayfirst", "--header", "--merge-spellings"):
+        command.add_argument(switch, action=argparse.BooleanOptionalAction)
 
 
 def main(argv: list[str] | None = None) -> None:

@@ -1,5 +1,6 @@
 """A progress bar, weighted by each job's estimated time and driven by the files that appear."""
 
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -10,7 +11,8 @@ from typing import IO
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from bakeoff.workflow.session import Session
+from bakeoff.runner.session import Session
+from bakeoff.runner.step import Step
 
 _PLAIN_EVERY = 30
 
@@ -27,6 +29,13 @@ def show_progress(terminal: IO[str]) -> Iterator[None]:
         watcher.join()
 
 
+def _is_done(step: Step, began: float) -> bool:
+    try:
+        return os.path.getmtime(step.receipt_path) > began
+    except OSError:
+        return False
+
+
 def _watch(console: Console, finished: threading.Event) -> None:
     while not ((session := Session.current) and session.started):
         if finished.wait(0.05):
@@ -34,8 +43,9 @@ def _watch(console: Console, finished: threading.Event) -> None:
     waiting = [(step, session.estimates.seconds(step)) for step in session.waiting]
     n_jobs, total = len(waiting) or 1, sum(seconds for _, seconds in waiting)
     started = printed = time.monotonic()
+    began = session.opened_at
     columns = (
-        TextColumn(session.plan.study["name"]),
+        TextColumn(session.name),
         BarColumn(),
         TextColumn("{task.description}"),
         TimeElapsedColumn(),
@@ -51,7 +61,7 @@ def _watch(console: Console, finished: threading.Event) -> None:
     ) as bar:
         task = bar.add_task("starting", total=total)
         while not finished.wait(0.5 + len(waiting) / 2000):
-            waiting = [(step, seconds) for step, seconds in waiting if not step.done]
+            waiting = [(step, seconds) for step, seconds in waiting if not _is_done(step, began)]
             # Small tables fit more slowly than their size suggests, so the count has a say too.
             left = (sum(seconds for _, seconds in waiting) + total * len(waiting) / n_jobs) / 2
             done, now = total - left, time.monotonic()

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from snakemake import cli
 
-from bakeoff.cli.invoking import arguments_for, run_quietly
+from bakeoff.cli.snakemake_run import arguments_for, run_quietly
 from bakeoff.errors import BakeoffError
-from bakeoff.workflow.explaining import explain
+from bakeoff.runner.explaining import explain
+from bakeoff.runner.plan import Plan
 
 # With these, Snakemake's own output is what was asked for.
 _SPEAKS = re.compile(
@@ -16,16 +17,21 @@ _SPEAKS = re.compile(
 )
 
 
+def _has_report(plan: Plan) -> bool:
+    plan.look_again()
+    return plan.report.is_intact and plan.aggregate.is_intact
+
+
 def main(arguments: Namespace) -> None:
     options = arguments_for(arguments.study, arguments.options)
     if any(map(_SPEAKS.match, arguments.options)):
         cli.main(options)
     session, output, problem = run_quietly(options)
-    if session and session.is_dry and not problem:
+    if session and session.invocation.is_dry and not problem:
         print(explain(session.plan))
         # Options such as --forcerun add jobs that only Snakemake knows of.
         print(*re.findall(r"\nJob stats:\n.*?total +\d+", output, re.DOTALL)[:1])
-    elif session and session.plan.report.done and (session.reported or not problem):
+    elif session and (session.reported or not problem) and _has_report(session.plan):
         if not session.started:
             print("Nothing to do: the results are up to date.\n")
         print(Path(session.folder, "summary.txt").read_text(encoding="utf-8"))

@@ -1,181 +1,281 @@
-"""Decides what each column holds, and turns its cells into numbers."""
+"""Decides what each column holds, and gives its cells that type."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bakeoff.data import dates, numbers, spelling
-from bakeoff.data.table import Feature
+from bakeoff.data import dates, durations, numbers, spelling
+from bakeoff.data.cells import Cells
+from bakeoff.data.feature import Feature
+from bakeoff.data.matrix import is_open_ended
+from bakeoff.data.raw import RawTable
 from bakeoff.errors import BakeoffError, listing
-from bakeoff.files import Json
+from bakeoff.study.schema import Reading
 
-MISSING_CODE, UNSEEN_CODE = -1, -2
-_EVIDENCE_ROWS = 2000
+_EVIDENCE_ROWS, _EVIDENCE_COLUMNS = 2000, 300
 _LARGEST = float(np.finfo(np.float32).max)
+_FEW_VALUES, _MOST_UNITS = 20, 4
 
 
 @dataclass
-class Cells:
-    """A column as its distinct spellings, each parsed once. Code -1 is an empty cell."""
-
-    codes: np.ndarray
-    distinct: pd.Series
-
-    def spread(self, values: np.ndarray, empty: float = np.nan) -> np.ndarray:
-        return np.asarray(np.append(values, empty)[self.codes])
-
-    @cached_property
-    def counts(self) -> np.ndarray:
-        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.distinct))
-
-    def share(self, mask: np.ndarray) -> float:
-        return float(self.counts[mask].sum() / max(1, self.counts.sum()))
+class Column:
+    feature: Feature
+    values: Any  # an array of the type that the feature's kind says
 
 
 class Columns:
-    """A frame's columns, read under the conventions that the study states or the file shows."""
+    """A table's columns, read under the conventions that the study states or the file shows."""
 
-    def __init__(self, frame: pd.DataFrame, settings: Json, fallback: Json | None = None) -> None:
-        self.frame = frame.copy(deep=False)
-        self.frame.attrs = {}
-        self.delimiter = frame.attrs.get("delimiter")
-        self.merge = settings["merge_spellings"]
-        self.missing = {spelling.fold(text) for text in settings["missing"]}
+    def __init__(self, raw: RawTable, settings: Reading) -> None:
+        self.raw, self.settings = raw, settings
         # By column, what was read in a way that the user should know of.
-        self.notes: dict[str, str] = {}
-        self._settings, self._fallback = settings, fallback or {}
-
-    @cached_property
-    def conventions(self) -> Json:
-        step = max(1, len(self.frame) // _EVIDENCE_ROWS)
-        text = self.frame.iloc[::step].select_dtypes(exclude="number")
-        samples = [cells[cells != ""].drop_duplicates() for _, cells in text.iloc[:, :300].items()]
-        found = {}
-        for key, evident in (
-            ("decimal", numbers.evident_mark),
-            ("dayfirst", dates.evident_dayfirst),
-        ):
-            found[key] = self._settings[key]
-            if found[key] is None:
-                seen = {evident(cells) for cells in samples} - {None}
-                found[key] = seen.pop() if len(seen) == 1 else self._fallback.get(key)
-        return found
+        self.notes: dict[str, list[str]] = defaultdict(list)
 
     def cells(self, name: str, empty: frozenset[str] = spelling.MISSING) -> Cells:
-        codes, uniques = pd.factorize(self.frame[name])
-        distinct = pd.Series(uniques).astype("str")
-        present = ~distinct.str.lower().isin(empty | self.missing).to_numpy(bool)
-        renumbered = np.append(np.where(present, np.cumsum(present) - 1, -1), -1)
-        return Cells(renumbered[codes], distinct[present].reset_index(drop=True))
+        return Cells.of(self.raw.cells[name], empty, self.settings.missing)
 
-    def labels(self, name: str) -> tuple[Cells, list[str]]:
-        """The cells, and a key for each distinct spelling."""
+    def read(self, name: str, categorical: bool = False) -> Column:
+        """The column under the type that its cells show."""
+        if not categorical and (measured := self.measure(name)):
+            return measured
         cells = self.cells(name)
-        return cells, spelling.label_keys(cells.distinct, self.merge)
+        if not categorical and _is_prose(cells):
+            return self._text(name, cells)
+        levels = self.levels(name, cells)
+        codes = cells.spread(np.array(levels.codes, int), -1)
+        if levels.is_yes_or_no:
+            return Column(Feature(column=name, kind="flag"), np.where(codes < 0, np.nan, codes))
+        feature = Feature(column=name, kind="category", levels=levels.names)
+        return Column(feature, pd.Categorical.from_codes(codes, levels.names))
 
-    def measure(self, name: str, kind: str | None = None) -> tuple[str, np.ndarray] | None:
-        """("number" or "date", its values), or None for words. `kind` insists on one of the two."""
-        if self.frame[name].dtype.kind in "iuf" and kind != "date" and not self.missing:
-            return "number", self._finite(name, self.frame[name].to_numpy(float, na_value=np.nan))
+    def read_as(self, name: str, feature: Feature) -> Any:
+        """A column of new rows, read as the training table's `feature` was."""
+        if feature.kind == "text":
+            return self._text(name, self.cells(name)).values
+        if feature.kind not in ("category", "flag"):
+            measured = self.measure(name, feature)
+            assert measured is not None
+            return measured.values
+        known = feature.levels or ["0", "1"]
+        cells = self.cells(name, spelling.MISSING - {level.lower() for level in known})
+        places = spelling.place_labels(cells.distinct, known, self.settings.merge_spellings)
+        unseen = [text for text, at in zip(cells.distinct, places, strict=True) if at is None]
+        if unseen:
+            count = cells.counts[[at is None for at in places]].sum()
+            fate = "empty" if feature.kind == "flag" else "a rare value or none"
+            self.notes[name].append(
+                f"Column {name!r} has {listing(unseen)} in {count:,} of {len(cells.codes):,} rows. "
+                f"Such a value is unseen in training, so it counts as {fate}."
+            )
+        if feature.kind == "flag":
+            return cells.spread(np.array(places, float))
+        further = iter(range(len(known), len(known) + len(unseen)))
+        codes = np.array([next(further) if at is None else at for at in places], int)
+        return pd.Categorical.from_codes(cells.spread(codes, -1), [*known, *unseen])
+
+    def levels(self, name: str, cells: Cells) -> spelling.Levels:
+        levels = spelling.levels_of(
+            cells.distinct.tolist(), cells.counts.tolist(), self.settings.merge_spellings
+        )
+        if levels.merged:
+            shown = "; ".join(listing(each, 5) for each in levels.merged[:5])
+            more = f"; and {len(levels.merged) - 5} more" if len(levels.merged) > 5 else ""
+            self.notes[name].append(
+                f"In column {name!r}, spellings were merged into the first of: {shown}{more}."
+            )
+        if levels.kept_apart:
+            self.notes[name].append(
+                f"In column {name!r}, {listing(levels.kept_apart[0])} count as different values, "
+                "since neither is rare. If they are one, set `merge_spellings: true`."
+            )
+        return levels
+
+    def subjects(self, name: str) -> np.ndarray:
+        """Codes for an identifier, in which H-0042 and h 0042 are one. A blank is -1."""
+        cells = self.cells(name)
+        keys = cells.distinct
+        if self.settings.merge_spellings is not False:
+            keys = keys.map(spelling.loose).astype("str")
+            keys = keys.str.replace(r"(\D)[-_ /]+", r"\1", regex=True)
+        return cells.spread(pd.factorize(keys, sort=True)[0], -1)
+
+    def measure(self, name: str, like: Feature | None = None) -> Column | None:
+        """The column as numbers, dates or durations, or None for words. `like` insists on one."""
+        given, kind = self.raw.cells[name], like.kind if like else None
+        if given.dtype.kind == "M" and kind in (None, "date"):
+            return _dated(name, dates.Dates(given.to_numpy(dates.UNIT), None, None))
+        if given.dtype.kind == "m" and kind in (None, "duration"):
+            return Column(Feature(column=name, kind="duration"), given.to_numpy("timedelta64[us]"))
+        if kind in (None, "number") and (values := self._plain_numbers(name)) is not None:
+            return Column(Feature(column=name, kind="number"), self._finite(name, values))
         cells = self.cells(name, spelling.MISSING_NUMBER)
-        if kind != "date":
-            mark = self.conventions["decimal"]
-            values = numbers.parse(cells.distinct, name, mark, self.delimiter)
-            if kind or cells.share(~np.isnan(values)) > 0.5:
-                values = self._with_bounds(name, cells, values)
-            if self._holds(name, "number", cells, ~np.isnan(values), kind):
-                return "number", self._finite(name, cells.spread(values))
-            self.notes.pop(name, None)
-        if kind or cells.share(dates.look_like_dates(cells.distinct)) >= 0.5:
-            values = dates.parse(cells.distinct, name, self.conventions["dayfirst"])
-            values = np.where(np.isnan(values), dates.serials(cells.distinct), values)
-            if self._holds(name, "date", cells, ~np.isnan(values), kind):
-                return "date", cells.spread(values)
+        if not like and cells.share(cells.distinct.str.contains(r"\d").to_numpy(bool)) <= 0.5:
+            return None
+        readers = {"date": self._dates, "duration": self._durations, "number": self._numbers}
+        for own, reader in readers.items():
+            if kind in (None, own) and (column := reader(name, cells, like)):
+                return column
         return None
 
-    def _with_bounds(self, name: str, cells: Cells, values: np.ndarray) -> np.ndarray:
-        """A laboratory writes <0.5 for what lies under its limit of detection."""
-        others = cells.distinct[np.isnan(values)]
-        bounds = others.str.extract(r"^(?:[<>]=?|[≤≥])\s*(.+)", expand=False).dropna()
+    def _plain_numbers(self, name: str) -> np.ndarray | None:
+        """The quick way, for the columns of most large tables."""
+        given = self.raw.cells[name]
+        if self.settings.missing or given.dtype == object or given.dtype.kind in "Mm":
+            return None
+        if given.dtype.kind in "iuf":
+            values = given.to_numpy(float, na_value=np.nan)
+        elif (values := numbers.plain(given)) is None or (
+            self._may_group_with_points and given.str.contains(".", regex=False).any()
+        ):
+            return None
+        return None if np.isnan(values).all() else values
+
+    @property
+    def _may_group_with_points(self) -> bool:
+        return self._decimal == "," or (self._decimal is None and self.raw.separator == ";")
+
+    @cached_property
+    def _evidence(self) -> list[pd.Series]:
+        """Spellings from each column that has any but plain whole numbers."""
+        step = max(1, len(self.raw.cells) // _EVIDENCE_ROWS)
+        sample = self.raw.cells.iloc[::step, :_EVIDENCE_COLUMNS].select_dtypes(["str", object])
+        cells = (Cells.of(column, spelling.MISSING_NUMBER, []) for _, column in sample.items())
+        return [each.distinct[np.isnan(each.numbers)] for each in cells]
+
+    @cached_property
+    def _decimal(self) -> str | None:
+        seen = {numbers.evident_mark(cells) for cells in self._evidence} - {None}
+        return self.settings.decimal or (seen.pop() if len(seen) == 1 else None)
+
+    @cached_property
+    def _dayfirst(self) -> bool | None:
+        if self.settings.dayfirst is not None:
+            return self.settings.dayfirst
+        seen = {dates.evident_dayfirst(cells) for cells in self._evidence} - {None}
+        return seen.pop() if len(seen) == 1 else None
+
+    def _dates(self, name: str, cells: Cells, like: Feature | None) -> Column | None:
+        if not like and cells.share(dates.look_like_dates(cells.distinct)) < 0.5:
+            return None
+        dayfirst = like.dayfirst if like and self._dayfirst is None else self._dayfirst
+        first_year = self.settings.first_year or (like.first_year if like else None)
+        found = dates.parse(cells.distinct, name, dayfirst, first_year)
+        if not self._holds(name, "dates", cells, ~np.isnat(found.values), like):
+            return None
+        if found.first_year and not first_year:
+            years = pd.DatetimeIndex(found.values).year
+            self.notes[name].append(
+                f"In column {name!r}, years of two digits were read as {years.min()} to "
+                f"{years.max()}. `first_year` changes that."
+            )
+        found.values = cells.spread(found.values, np.datetime64("NaT"))
+        return _dated(name, found)
+
+    def _durations(self, name: str, cells: Cells, like: Feature | None) -> Column | None:
+        hours = durations.parse(cells.distinct)
+        if not like and not durations.are_plain(cells.distinct):
+            return None
+        if not self._holds(name, "times or durations", cells, ~np.isnan(hours), like):
+            return None
+        values = pd.to_timedelta(np.round(cells.spread(hours) * 3.6e9), unit="us")
+        return Column(Feature(column=name, kind="duration"), values.to_numpy("timedelta64[us]"))
+
+    def _numbers(self, name: str, cells: Cells, like: Feature | None) -> Column | None:
+        written = np.isnan(cells.numbers)
+        text, units = numbers.split_units(cells.distinct[written])
+        counts = pd.Series(cells.counts[written], units.index).groupby(units).sum()
+        kinds = {numbers.unit_key(unit): unit for unit in counts.sort_values().index}
+        if like and like.unit:
+            kinds[numbers.unit_key(like.unit)] = like.unit
+        if len(kinds) > 1:
+            self._refuse_mixed_units(name, cells, list(kinds.values()), like)
+            return None
+        if kinds and not like and counts.sum() <= cells.counts.sum() / 2:
+            # In a few cells only, a word after the number may change its meaning, as in 12k.
+            text = text.where(units.isna() | ~units.str.contains(r"\w", na=False), cells.distinct)
+        bounds = text.str.extract(r"^(?:[<>]=?|[≤≥])\s*(.+)", expand=False).dropna()
+        if not like and cells.share(cells.distinct.index.isin(bounds.index)) >= 0.5:
+            return None  # bands, such as <=50K and >50K
+        text = text.where(~text.index.isin(bounds.index), bounds)
+        mark = numbers.evident_mark(text) or self._decimal or (like.decimal if like else None)
+        values = cells.numbers.copy()
+        values[written] = numbers.parse(text, name, mark, self.raw.separator)
+        if not self._holds(name, "numbers", cells, ~np.isnan(values), like):
+            return None
         if len(bounds):
-            values = values.copy()
-            mark = self.conventions["decimal"]
-            values[bounds.index] = numbers.parse(bounds, name, mark, self.delimiter)
-            shown = listing(others[bounds.index], 3)
-            self.notes[name] = f"In column {name!r}, a bound ({shown}) counts as its number."
-        return values
+            shown = listing(cells.distinct[bounds.index], 3)
+            self.notes[name].append(f"In column {name!r}, a bound ({shown}) counts as its number.")
+        unit = next(iter(kinds.values()), None)
+        feature = Feature(column=name, kind="number", unit=unit, decimal=mark)
+        return Column(feature, self._finite(name, cells.spread(values)))
+
+    def _refuse_mixed_units(
+        self, name: str, cells: Cells, units: list[str], like: Feature | None
+    ) -> None:
+        """Few values, or many endings, are categories: 1st and 2nd, or seats 12A to 30F."""
+        has_unit = numbers.split_units(cells.distinct)[1].notna().to_numpy(bool)
+        are_amounts = len(cells.distinct) > _FEW_VALUES and cells.share(has_unit) > 0.8
+        are_letters = all(len(unit) == 1 and unit.isalpha() for unit in units)
+        are_ordinals = {unit.lower() for unit in units} <= {"st", "nd", "rd", "th"}
+        if like or (are_amounts and len(units) <= _MOST_UNITS and not are_letters | are_ordinals):
+            raise BakeoffError(
+                f"Column {name!r} mixes the units {listing(units)}"
+                f"{', counting that of the training table' if like else ''}. Convert it to one"
+                f"{'.' if like else ', or list it under `categorical` or `drop`.'}"
+            )
 
     def _holds(
-        self, name: str, kind: str, cells: Cells, parsed: np.ndarray, insisted: str | None
+        self, name: str, what: str, cells: Cells, parsed: np.ndarray, like: Feature | None
     ) -> bool:
         if parsed.all():
-            return bool(insisted or parsed.any())
+            return bool(like or parsed.any())
         share = cells.share(parsed)
-        if not (insisted or share >= 0.8 or (share > 0.5 and (~parsed).sum() <= 3)):
+        if not (like or share >= 0.8 or (share > 0.5 and (~parsed).sum() <= 3)):
             return False
         stray = int(np.flatnonzero(~parsed)[0])
-        row = self.frame.index[int(np.argmax(cells.codes == stray))]
+        row = self.raw.cells.index[int(np.argmax(cells.codes == stray))]
         others = cells.distinct[~parsed].iloc[1:]
-        also = f", and others have {listing(others, 8)}" * bool(len(others))
+        also = f", and others have {listing(others, 8)}" if len(others) else ""
         raise BakeoffError(
-            f"Column {name!r} holds {kind}s, but row {row} has {cells.distinct[stray]!r}{also}. "
+            f"Column {name!r} holds {what}, but row {row} has {cells.distinct[stray]!r}{also}. "
             "Correct the cell, or list that word under `missing`"
-            + ("." if insisted else ", or list the column under `categorical` or `drop`.")
+            + ("." if like else ", or list the column under `categorical` or `drop`.")
         )
 
     def _finite(self, name: str, values: np.ndarray) -> np.ndarray:
         if (huge := np.abs(values) > _LARGEST).any():
+            given = self.raw.cells[name][huge]
             raise BakeoffError(
-                f"Column {name!r} has {self.frame[name][huge].iloc[0]} in row "
-                f"{self.frame.index[huge][0]}, which is infinite or too large for a model. Correct "
-                "the cell, or list that spelling under `missing`."
+                f"Column {name!r} has {given.iloc[0]} in row {given.index[0]}, which is infinite "
+                "or too large for a model. Correct the cell, or list that spelling under `missing`."
             )
         return values
 
-    def codes(self, name: str, levels: list[str] | None = None) -> tuple[np.ndarray, list[str]]:
-        """Each cell's place among `levels`, which are by default the column's own, sorted."""
-        cells, keys = self.labels(name)
-        if levels is None:
-            levels = sorted(set(keys))
-        elif not set(keys) & set(levels):  # a few new rows can look like yes and no by chance
-            keys = [spelling.label_key(text, self.merge) for text in cells.distinct]
-        place = {level: at for at, level in enumerate(levels)}
-        return cells.spread(
-            np.array([place.get(key, UNSEEN_CODE) for key in keys], int), MISSING_CODE
-        ), levels
+    def _text(self, name: str, cells: Cells) -> Column:
+        values = cells.spread(cells.distinct.to_numpy(object), None)
+        return Column(Feature(column=name, kind="text"), pd.array(values, dtype="str"))
 
-    def subjects(self, name: str) -> np.ndarray:
-        """Codes for an identifier, in which H-0042 and h 0042 are one."""
-        cells, keys = self.labels(name)
-        bare = pd.Series(keys, dtype="str")
-        if self.merge:
-            bare = bare.str.replace(r"(\D)[-_ /]+", r"\1", regex=True)
-        return cells.spread(pd.factorize(bare, sort=True)[0], MISSING_CODE)
 
-    def features(self, name: str, categorical: bool) -> list[tuple[Feature, np.ndarray]]:
-        measured = None if categorical else self.measure(name)
-        if measured is None:
-            codes, levels = self.codes(name)
-            if levels == ["0", "1"]:
-                return [(Feature(name, "flag"), np.where(codes < 0, np.nan, codes))]
-            return [(Feature(name, "category", levels), codes)]
-        kind, values = measured
-        if kind == "number":
-            return [(Feature(name, kind), values)]
-        return [
-            (Feature(name, part), dates.part(values, part)) for part in ("date", "month", "weekday")
-        ]
+def _dated(name: str, found: dates.Dates) -> Column:
+    open_ended = is_open_ended(found.values)
+    known = found.values[~np.isnat(found.values) & ~open_ended]
+    feature = Feature(
+        column=name,
+        kind="date",
+        dayfirst=found.dayfirst,
+        first_year=found.first_year,
+        has_time_of_day=len(np.unique(known - known.astype("datetime64[D]"))) > 1,
+        has_open_ends=bool(open_ended.any()),
+    )
+    return Column(feature, found.values)
 
-    def encode(self, name: str, feature: Feature) -> np.ndarray:
-        """A column of new rows, read as the training table's `feature` was."""
-        if feature.kind == "category":
-            return self.codes(name, feature.levels)[0]
-        if feature.kind == "flag":
-            cells = self.cells(name)
-            keys = [spelling.find_label(text, ("0", "1")) for text in cells.distinct]
-            return cells.spread(np.array([np.nan if key is None else int(key) for key in keys]))
-        measured = self.measure(name, "number" if feature.kind == "number" else "date")
-        assert measured is not None
-        return measured[1] if feature.kind == "number" else dates.part(measured[1], feature.kind)
+
+def _is_prose(cells: Cells) -> bool:
+    """Whether values recur too rarely to be learnt as categories, so that their words must do."""
+    n_values, n_rows = len(cells.distinct), cells.counts.sum()
+    is_wordy = n_values > 50 and (cells.distinct.str.count(" ") >= 3).mean() > 0.5
+    return bool(n_values >= _FEW_VALUES and n_values > n_rows / (20 if is_wordy else 2))

@@ -1,9 +1,33 @@
 """Codes for rows that must stay on one side of every split."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+
+from bakeoff.data.repeats import copied_rows, near_copies
+from bakeoff.data.table import Table
+
+
+def link_rows(table: Table, matrix: np.ndarray) -> tuple[Table, list[str]]:
+    """The table with its `groups`, and which ties made them. Copies are judged on `matrix`."""
+    ties, groupings = table.schema.ties, {}
+    if ties.group:
+        groupings["group"] = own_group_if_blank(table.subjects)
+    if ties.repeats != "split":
+        found = [copied_rows(matrix), *(near_copies(matrix) if ties.repeats == "near" else ())]
+        if copies := [codes for codes in found if codes is not None]:
+            groupings["repeats"] = joined(copies)
+    groups = linked = joined(list(groupings.values()))
+    if ties.blocks:
+        groups = groupings["blocks"] = contiguous_blocks(strata_of(table), ties.blocks, linked)
+    return replace(table, groups=groups, linked=linked), list(groupings)
+
+
+def strata_of(table: Table) -> np.ndarray:
+    return table.y if table.classes else np.zeros(len(table.y))
 
 
 def own_group_if_blank(codes: np.ndarray) -> np.ndarray:

@@ -1,95 +1,81 @@
-"""Tells the columns that name rows or subjects from those that describe them."""
+"""What a column's name and values prove about it. Mere suspicions are the audit's."""
 
 import re
 
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.table import Feature
+from bakeoff.data.columns import Column
 from bakeoff.errors import BakeoffError
 
 _SUBJECTS = (
-    "patient|subject|participant|person|respondent|customer|client|user|member|household|account"
-    "|employee|student|mrn"
+    "patient|subject|subj|participant|person|respondent|customer|client|user|member|household"
+    "|account|employee|student"
 )
-_NAME = re.compile(
+_NUMBERED = r"[\W_]*(id|no|nr|num|number|#)\W*"
+_PLAINLY_A_SUBJECT = re.compile(
+    rf"u?({_SUBJECTS}){_NUMBERED}|id[\W_]*({_SUBJECTS})|patient|participant|subject|mrn|id", re.I
+)
+_LIKE_AN_ID = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|mrn)($|[\W_]))|[a-z]I[Dd]$"
-    r"|(?i:^(index|idx|row|no\.?|nr|#|unnamed.*|column 1|row.?(number|no|num))$)"
+    r"|(?i:^(index|idx|row|no\.?|nr|#|unnamed.*|column 1|row.?(number|no|num|names?))$)"
     rf"|(?i:^({_SUBJECTS})[\W_]*(id|no|nr|num|number|code|key|name|ref)?[\W_]*$)"
+    r"|(?i:[\W_](no|nr|urn|chi|nhs)\W*$|#$)"
 )
-# However few its values, such a column is no count or kind of anything.
-_SURELY = re.compile(
-    rf"({_SUBJECTS})[\W_]*(id|no|nr|num|number|#)\W*|patient|participant|subject|mrn", re.IGNORECASE
-)
-_NUMBER = re.compile(r"(^|[\W_])(no|nr|num|number|urn|chi|nhs|pt)\W*$|#$", re.IGNORECASE)
-_SERIAL = re.compile(r"([^\W\d_]+[-_ #/]?)\d{3,}")
-FREE_TEXT = "it is free text, with few rows to a value"
-_FEWEST_VALUES, _LARGEST_GROUP, _SMALL_GROUP = 20, 200, 20
+_FEWEST_VALUES = 20
 
 
 def is_named_like_identifier(name: str) -> bool:
-    return bool(_NAME.search(name))
+    return bool(_LIKE_AN_ID.search(name))
 
 
-def identifier_reason(feature: Feature, values: np.ndarray) -> str | None:
-    """Why a column only tells rows or subjects apart, or None if it may describe them."""
-    is_text = feature.kind == "category"
-    present = _present(feature, values)
-    n_distinct = len(pd.unique(present))
-    is_whole = feature.kind == "number" and (present % 1 == 0).all()
-    is_coded = is_whole or (is_text and all(re.search(r"\d", text) for text in feature.levels))
-    if n_distinct > 2 and is_coded and _SURELY.fullmatch(feature.column):
-        return "it is named like an identifier"
-    if n_distinct < min(_FEWEST_VALUES, len(values)) or not (is_text or is_whole):
+def can_be_a_key(column: Column) -> bool:
+    """Whole numbers and words can name things."""
+    if column.feature.kind == "number":
+        return not column.feature.unit and not (np.nan_to_num(column.values) % 1).any()
+    return column.feature.kind in ("category", "text")
+
+
+def _present(column: Column) -> pd.Series:
+    return pd.Series(column.values).dropna()
+
+
+def names_subjects(column: Column) -> bool:
+    """Whether its name plainly says so. A `subject` of mere words may be a school's or a mail's."""
+    name = column.feature.column
+    if not _PLAINLY_A_SUBJECT.fullmatch(name) or not can_be_a_key(column):
+        return False
+    values = _present(column).drop_duplicates().astype("str")
+    is_coded = values.str.fullmatch(r"\S*( ?\S*)\d\S*").all()
+    return len(values) > 2 and bool(is_coded or name.lower() != "subject")
+
+
+def names_single_rows(column: Column) -> str | None:
+    """How a column does nothing but tell rows apart, or None if it may describe them."""
+    if not can_be_a_key(column):
         return None
-    counts_up = is_whole and n_distinct == len(values) and (np.abs(np.diff(present)) == 1).all()
-    if counts_up and (present.min() <= 2 or n_distinct > 200):
-        return "it numbers the rows"
-    if n_distinct < len(present) / _LARGEST_GROUP:
+    present = _present(column)
+    n_values = present.nunique()
+    if n_values < min(_FEWEST_VALUES, len(column.values)) or n_values < 0.9 * len(present):
         return None
-    is_long = is_coded if is_text else _is_long_and_unround(feature, present)
-    if is_named_like_identifier(feature.column) or (is_long and _NUMBER.search(feature.column)):
-        return "it is named like an identifier"
-    prefixes = {match and match[1] for match in map(_SERIAL.fullmatch, feature.levels)}
-    if len(prefixes) == 1 and None not in prefixes:
-        return "it holds serial numbers"
-    is_wordy = n_distinct > 50 and sum(t.count(" ") >= 3 for t in feature.levels) > n_distinct / 2
-    is_free = n_distinct > len(present) / (_SMALL_GROUP if is_wordy else 2)
-    return FREE_TEXT if is_text and is_free else None
+    if column.feature.kind == "number" and n_values == len(column.values):
+        is_consecutive = present.max() - present.min() == n_values - 1
+        in_order = present.is_monotonic_increasing or present.is_monotonic_decreasing
+        if is_consecutive and (0 <= present.min() <= 2 or (in_order and n_values > 200)):
+            return "it numbers the rows"
+    if is_named_like_identifier(column.feature.column):
+        return "it is named like an identifier, and hardly a value recurs"
+    if column.feature.kind != "number" and n_values == len(present):
+        shapes = present.astype("str").str.replace(r"\d+", "0", regex=True)
+        if shapes.nunique() == 1 or shapes.str.fullmatch(r"[!-~]+").all():
+            return "it names single rows"
+    return None
 
 
 def repeated_share(codes: np.ndarray) -> float:
     """The share of rows whose value stands in an earlier row too. A code below 0 is a blank."""
     present = codes[codes >= 0]
     return (len(present) - len(np.unique(present))) / len(codes)
-
-
-def subject_column(identifiers: dict[str, np.ndarray]) -> str:
-    """The identifier to group by: one named for a subject, such as a patient and not a visit."""
-
-    def merit(name: str) -> tuple[bool | int, ...]:
-        codes = identifiers[name]
-        is_part = any(_is_within(codes, other) for other in identifiers.values())
-        typed = "name" in name.lower()  # a person's name is misspelt more often than a number
-        return (
-            names_a_subject(name),
-            not typed,
-            repeated_share(codes) > 0.1,
-            not is_part,
-            codes.max(),
-        )
-
-    return max(identifiers, key=merit)
-
-
-def _is_within(finer: np.ndarray, coarser: np.ndarray) -> bool:
-    known = (finer >= 0) & (coarser >= 0)
-    spans = pd.Series(coarser[known]).groupby(finer[known]).nunique()
-    return bool(finer.max() > coarser.max() and (spans == 1).mean() > 0.95)
-
-
-def names_a_subject(name: str) -> bool:
-    return bool(re.search(_SUBJECTS, name, re.IGNORECASE))
 
 
 def refuse_ditto_blanks(name: str, codes: np.ndarray) -> None:
@@ -99,21 +85,3 @@ def refuse_ditto_blanks(name: str, codes: np.ndarray) -> None:
             f"Column {name!r} has each value once, and is blank in {(codes < 0).sum():,} rows. If "
             "a blank means the same as above, fill the column down. If not, list it under `drop`."
         )
-
-
-def may_name_subjects(feature: Feature, values: np.ndarray) -> bool:
-    """Many small groups of one text or long number could be people. The audit measures those."""
-    present = _present(feature, values)
-    n_distinct = len(pd.unique(present))
-    is_code = feature.kind == "category" or _is_long_and_unround(feature, present)
-    return is_code and max(_FEWEST_VALUES, len(present) / _SMALL_GROUP) <= n_distinct
-
-
-def _present(feature: Feature, values: np.ndarray) -> np.ndarray:
-    return np.asarray(values[values >= 0 if feature.kind == "category" else ~np.isnan(values)])
-
-
-def _is_long_and_unround(feature: Feature, present: np.ndarray) -> bool:
-    if feature.kind != "number" or not len(present) or (present % 1).any():
-        return False
-    return bool(np.mean(present >= 10_000) > 0.9 and np.mean(present % 10 == 0) < 0.5)

@@ -7,35 +7,48 @@ import socket
 import tempfile
 import zipfile
 from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 import requests
 import tenacity
 
-from bakeoff.data.reading import read_table, refuse_oversize
+from bakeoff.data.limits import refuse_oversize
+from bakeoff.data.reading import read_table
+from bakeoff.data.summary import Origin
 from bakeoff.errors import BakeoffError, listing, nearest
-from bakeoff.files import Json, atomic, sha256
+from bakeoff.files import atomic, sha256
 from bakeoff.locations import is_remote
+from bakeoff.study.schema import Download, Reading, Source
 
 PMLB = "https://github.com/EpistasisLab/pmlb/raw/master/datasets"
 _SKLEARN_SETS = ("breast_cancer", "diabetes", "digits", "iris", "wine")
-# A fetcher writes the file. It returns a `file_name` whose suffix tells the format, and the `roles`
-# of any columns that its repository declares to be a "target" or an "identifier".
-Fetcher = Callable[[str, Path, float], Json]
 
 
-def download(sources: list[Json], patience: Json, by_hand: str, destination: Path) -> Json:
+@dataclass
+class Fetched:
+    """See `Origin`."""
+
+    file_name: str
+    roles: dict[str, str] = field(default_factory=dict)
+
+
+# Writes the file at an address to a path, with a timeout.
+Fetcher = Callable[[str, Path, float], Fetched]
+
+
+def download(sources: list[Source], patience: Download, by_hand: str, destination: Path) -> Origin:
     """Write the raw file, and return where it came from."""
     problems = []
     for source in sources:
         try:
             with atomic(destination) as partial:
                 fetched = _fetch(source, patience, partial)
-                return fetched | _verified(source, partial, fetched["file_name"])
+                return _verified(source, partial, fetched)
         except (BakeoffError, OSError, http.client.HTTPException, zipfile.BadZipFile) as error:
-            problems.append(f"  {source['location']}: {_cause(error)}")
-    if any(_fetcher(source["location"])[0] not in (_local, _sklearn) for source in sources):
+            problems.append(f"  {source.location}: {_cause(error)}")
+    if any(_fetcher(source.location)[0] not in (_local, _sklearn) for source in sources):
         problems.append(
             f"Check the network and run again, or save the table by hand, with its header, as "
             f"{by_hand}. To try Bakeoff with no network, run `make demo` or `bakeoff run demo`."
@@ -59,23 +72,23 @@ def _worth_retrying(error: BaseException) -> bool:
     return isinstance(error, OSError | http.client.HTTPException)
 
 
-def _fetch(source: Json, patience: Json, path: Path) -> Json:
-    fetcher, address = _fetcher(source["location"])
+def _fetch(source: Source, patience: Download, path: Path) -> Fetched:
+    fetcher, address = _fetcher(source.location)
     retrying = tenacity.Retrying(
-        stop=tenacity.stop_after_attempt(patience["tries"]),
-        wait=tenacity.wait_exponential(multiplier=min(1, patience["timeout"] / 10)),
+        stop=tenacity.stop_after_attempt(patience.tries),
+        wait=tenacity.wait_exponential(multiplier=min(1, patience.timeout / 10)),
         retry=tenacity.retry_if_exception(_worth_retrying),
         reraise=True,
     )
     previous = socket.getdefaulttimeout()
-    socket.setdefaulttimeout(patience["timeout"])  # the UCI and OpenML clients set none
+    socket.setdefaulttimeout(patience.timeout)  # the UCI and OpenML clients set none
     try:
-        fetched = retrying(fetcher, address, path, patience["timeout"])
+        fetched = retrying(fetcher, address, path, patience.timeout)
     finally:
         socket.setdefaulttimeout(previous)
-    if source["member"] or source["columns"]:
-        _assemble(path, source["member"], source["columns"])
-    return fetched | {"file_name": next(iter(source["member"]), fetched["file_name"])}
+    if source.member or source.columns:
+        _assemble(path, source.member, source.columns)
+    return replace(fetched, file_name=source.member[0]) if source.member else fetched
 
 
 def _assemble(path: Path, members: list[str], columns: list[str]) -> None:
@@ -90,7 +103,7 @@ def _assemble(path: Path, members: list[str], columns: list[str]) -> None:
                     if member not in entries:
                         raise BakeoffError(f"the zip has no {member!r}, only {listing(entries)}")
                     refuse_oversize(joined.tell() + entries[member].file_size)
-                    joined.write(b"\n" * (at > 0) + archive.read(entries[member]))
+                    joined.write((b"\n" if at else b"") + archive.read(entries[member]))
         else:
             joined.write(path.read_bytes())
         joined.seek(0)
@@ -98,38 +111,40 @@ def _assemble(path: Path, members: list[str], columns: list[str]) -> None:
             shutil.copyfileobj(joined, file)
 
 
-def _verified(source: Json, path: Path, file_name: str) -> Json:
+def _verified(source: Source, path: Path, fetched: Fetched) -> Origin:
     found = sha256(path)
-    if source["sha256"] and found not in source["sha256"]:
+    if source.sha256 and found not in source.sha256:
         raise BakeoffError(f"the file has changed: its SHA-256 is {found}, not the pinned one")
     with path.open("rb") as file:
         if file.read(200).lstrip().lower().startswith((b"<!doctype html", b"<html")):
             raise BakeoffError("this is a web page, not a table; use the address of the raw file")
-    if source["shape"] and (shape := list(read_table(path, file_name).shape)) != source["shape"]:
-        raise BakeoffError(f"the table has changed: its shape is {shape}, not {source['shape']}")
-    return {"location": source["location"], "sha256": found}
+    if source.shape:
+        shape = read_table(path, fetched.file_name, Reading(header=True)).cells.shape
+        if shape != source.shape:
+            raise BakeoffError(f"the table has changed: its shape is {shape}, not {source.shape}")
+    return Origin(location=source.location, sha256=found, **vars(fetched))
 
 
-def _local(address: str, path: Path, timeout: float) -> Json:
+def _local(address: str, path: Path, timeout: float) -> Fetched:
     try:
         refuse_oversize(os.path.getsize(address))
         shutil.copyfile(address, path)
     except OSError as error:
         raise BakeoffError(f"{error.strerror}. Paths are relative to the study file.") from error
-    return {"file_name": Path(address).name}
+    return Fetched(Path(address).name)
 
 
-def _url(address: str, path: Path, timeout: float) -> Json:
+def _url(address: str, path: Path, timeout: float) -> Fetched:
     with requests.get(address, stream=True, timeout=timeout) as reply, path.open("wb") as file:
         reply.raise_for_status()
         refuse_oversize(int(reply.headers.get("Content-Length", 0)))
         for chunk in reply.iter_content(1 << 20):
             file.write(chunk)
             refuse_oversize(file.tell())
-    return {"file_name": PurePosixPath(unquote(urlsplit(address).path)).name}
+    return Fetched(PurePosixPath(unquote(urlsplit(address).path)).name)
 
 
-def _uci(address: str, path: Path, timeout: float) -> Json:
+def _uci(address: str, path: Path, timeout: float) -> Fetched:
     from ucimlrepo import fetch
 
     if not address.isdigit():
@@ -147,16 +162,16 @@ def _uci(address: str, path: Path, timeout: float) -> Json:
     data.original.to_csv(path, index=False, compression=None)
     parts = {"identifier": data.ids, "target": data.targets}
     roles = {name: role for role, part in parts.items() if part is not None for name in part}
-    return {"file_name": "data.csv", "roles": roles}
+    return Fetched("data.csv", roles)
 
 
-def _pmlb(address: str, path: Path, timeout: float) -> Json:
+def _pmlb(address: str, path: Path, timeout: float) -> Fetched:
     return _url(
         f"{os.environ.get('BAKEOFF_PMLB_URL', PMLB)}/{address}/{address}.tsv.gz", path, timeout
     )
 
 
-def _openml(address: str, path: Path, timeout: float) -> Json:
+def _openml(address: str, path: Path, timeout: float) -> Fetched:
     from sklearn.datasets import fetch_openml
 
     if not address.isdigit():
@@ -169,17 +184,17 @@ def _openml(address: str, path: Path, timeout: float) -> Json:
     except ValueError as error:
         raise BakeoffError(str(error)) from error
     bunch.frame.to_parquet(path, index=False)
-    return {"file_name": "data.parquet", "roles": dict.fromkeys(bunch.target_names, "target")}
+    return Fetched("data.parquet", dict.fromkeys(bunch.target_names, "target"))
 
 
-def _sklearn(address: str, path: Path, timeout: float) -> Json:
+def _sklearn(address: str, path: Path, timeout: float) -> Fetched:
     from sklearn import datasets
 
     if address not in _SKLEARN_SETS:
         raise BakeoffError(f"scikit-learn ships no such table. {nearest(address, _SKLEARN_SETS)}")
     bunch = getattr(datasets, f"load_{address}")(as_frame=True)
     bunch.frame.to_parquet(path, index=False)
-    return {"file_name": "data.parquet"}
+    return Fetched("data.parquet")
 
 
 _SCHEMES: dict[str, Fetcher] = {"uci": _uci, "pmlb": _pmlb, "openml": _openml, "sklearn": _sklearn}

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 from sklearn import model_selection
 
-from bakeoff.data.grouping import contiguous_blocks
+from bakeoff.data.grouping import contiguous_blocks, strata_of
 from bakeoff.data.table import Table
 from bakeoff.errors import BakeoffError
 from bakeoff.files import atomic
+from bakeoff.study.partition import Partition, Scheme
 
 MAX_LEAVE_ONE_OUT = 2000
 Pair = tuple[np.ndarray, np.ndarray]
@@ -42,17 +43,17 @@ class Splitter:
     table: Table
     seed: int
 
-    def splits(self, partition: float | str, n_folds: int, validation: float | None) -> list[Split]:
+    def splits(self, partition: Partition, n_folds: int, validation: float | None) -> list[Split]:
         rows = np.arange(len(self.table.y))
         where = f"partition {partition}"
         self._require_rows(rows, 2, where)
         pairs = [(rows, rows[:0])]
-        if not isinstance(partition, str):
-            pairs = [self.holdout(rows, partition)]
-        elif partition == "loo":
+        if partition.is_holdout:
+            pairs = [self.holdout(rows, partition.size)]
+        elif partition.scheme is Scheme.LEAVE_ONE_OUT:
             pairs += self._leave_one_out(rows)
-        elif partition != "all":
-            pairs += self.folds(rows, int(partition.removeprefix("cv")))
+        elif partition.scheme is Scheme.FOLDS:
+            pairs += self.folds(rows, int(partition.size))
         splits = []
         for train, test in pairs:
             self._require_rows(train, 2 if validation else n_folds, where)
@@ -73,7 +74,9 @@ class Splitter:
         return len(set(self.table.y[rows])) > 1
 
     def tuning_folds(self, rows: np.ndarray, n_folds: int) -> list[Pair]:
-        """Under `time` the first folds train on few rows, which may hold no rare outcome yet."""
+        """A few groups are a fold each. Under `time` the first folds may lack a rare outcome."""
+        if self.table.schema.ties.group and not len(self.table.times):
+            n_folds = int(np.clip(len(np.unique(self.table.linked[rows])), 2, n_folds))
         folds = self.folds(rows, n_folds)
         if not (len(self.table.times) and self.table.classes):
             return folds
@@ -107,10 +110,10 @@ class Splitter:
             return self._by_time(rows, np.arange(1, n_folds + 2) / (n_folds + 1))
         groups = self._groups(rows, n_folds) if len(self.table.groups) else None
         units = len(rows) if groups is None else len(np.unique(groups))
-        if units < n_folds and (subject := self.table.summary.get("group")):
+        if units < n_folds and (subject := self.table.schema.ties.group):
             raise BakeoffError(
                 f"Rows with the same {subject!r} stay together, and {units} such groups cannot "
-                f"fill {n_folds} folds. Use fewer `folds`, a larger partition, or a finer `group`."
+                f"fill {n_folds} folds. Partition loo tests each group in turn, and needs three."
             )
         if units < n_folds:
             raise BakeoffError(
@@ -137,8 +140,8 @@ class Splitter:
 
     def _groups(self, rows: np.ndarray, n_folds: int) -> np.ndarray:
         """A small training share may hold too few blocks for the folds, and is then cut finer."""
-        groups, strata = self.table.groups[rows], self.table.y[rows] * bool(self.table.classes)
-        if "blocks" not in self.table.summary["kept_together"]:
+        groups, strata = self.table.groups[rows], strata_of(self.table)[rows]
+        if not self.table.schema.ties.blocks:
             return groups
         if pd.Series(groups).groupby(strata).nunique().min() >= n_folds:
             return groups
@@ -148,12 +151,12 @@ class Splitter:
     def _leave_one_out(self, rows: np.ndarray) -> Iterator[Pair]:
         if len(self.table.times):
             raise BakeoffError("Partition loo would train on later rows. With `time`, use cv5.")
-        if len(rows) > MAX_LEAVE_ONE_OUT:
-            raise BakeoffError(
-                f"Partition loo takes at most {MAX_LEAVE_ONE_OUT:,} rows, and there are "
-                f"{len(rows):,}. Use cv10, or `sample`."
-            )
         groups = self.table.groups if len(self.table.groups) else rows
+        if not 2 <= (count := len(np.unique(groups))) <= MAX_LEAVE_ONE_OUT:
+            raise BakeoffError(
+                f"Partition loo takes from 2 to {MAX_LEAVE_ONE_OUT:,} rows or groups, and there "
+                f"are {count:,}. Use cv10, or `sample`."
+            )
         return model_selection.LeaveOneGroupOut().split(rows, groups=groups)
 
     def _group_places(self, rows: np.ndarray) -> np.ndarray:
@@ -202,9 +205,13 @@ class Splitter:
         if counts[rarest := int(counts.argmin())] < needed:
             total = int((self.table.y == rarest).sum())
             kept = f", of which {counts[rarest]} would train" if counts[rarest] < total else ""
+            are_numbers = all(label.lstrip("-").isdecimal() for label in self.table.classes)
+            counted = " If the target is a quantity, set `task: regression`."
             raise BakeoffError(
-                f"Class {self.table.classes[rarest]!r} has {total} row{'s' * (total != 1)}{kept}, "
-                f"but {where} needs at least {needed}. {_REMEDIES}"
+                f"Class {self.table.classes[rarest]!r} has {total} "
+                f"{'row' if total == 1 else 'rows'}"
+                f"{kept}, but {where} needs at least {needed}. {_REMEDIES}"
+                f"{counted if are_numbers and len(counts) > 2 else ''}"
             )
 
 

@@ -1,62 +1,115 @@
-"""A prepared table: numbers only, so that no header or spelling ever reaches a model."""
+"""A prepared table: typed columns, the target, and what ties rows together."""
 
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
 
-from bakeoff.files import Json, atomic
+from bakeoff.data.feature import Feature
+from bakeoff.files import atomic
+from bakeoff.records import Record
+from bakeoff.study.schema import Reading
+
+# The arrays of a `Table` are stored as columns under these names, which no header can have.
+_ARRAYS = {name: f" {name}" for name in ("y", "subjects", "times", "groups", "linked")}
+_ROW, _SCHEMA = " row", b"bakeoff"
 
 
-@dataclass
-class Feature:
-    """One column of `Table.X`. A category is a code into `levels`, which is encoded per fold."""
+class Ties(Record):
+    """What decides which rows may be on different sides of a split."""
 
-    column: str
-    kind: str  # "number", "flag", "category", or the part of a date: "date", "month", "weekday"
-    levels: list[str] = field(default_factory=list)
+    group: str | None = None
+    time: str | None = None
+    blocks: int | None = None
+    repeats: Literal["together", "near", "split"] = "together"
 
-    @property
-    def name(self) -> str:
-        return f"{self.column} ({self.kind})" if self.kind in ("month", "weekday") else self.column
+
+class Schema(Record):
+    features: list[Feature]
+    # Columns that are no features but recur, and so may name subjects.
+    keys: list[Feature]
+    # Empty for a quantity.
+    classes: list[str]
+    ties: Ties
+    reading: Reading
 
 
 @dataclass
 class Table:
-    X: np.ndarray
+    """Frames are indexed by row number in the file. An array that does not apply is empty."""
+
+    schema: Schema
+    X: pd.DataFrame
+    keys: pd.DataFrame
     y: np.ndarray  # class codes, or quantities
-    rows: np.ndarray  # each row's number in the file
-    groups: np.ndarray  # a code per row, or empty
+    subjects: np.ndarray  # a code for the value in the `group` column
+    times: np.ndarray  # the `time` column, as numbers
+    groups: np.ndarray  # rows with one code are never split
     linked: np.ndarray  # the same without `blocks`
-    times: np.ndarray  # a number per row, or empty
-    unlabelled_X: np.ndarray
-    unlabelled_rows: np.ndarray
-    identifiers: np.ndarray  # codes of the columns in summary["identifiers"], for the audit
-    features: list[Feature]
-    classes: list[str]  # empty for a quantity
-    summary: Json
+    unlabelled: pd.DataFrame
 
     @property
-    def categorical(self) -> np.ndarray:
-        return np.array([feature.kind == "category" for feature in self.features])
+    def features(self) -> list[Feature]:
+        return self.schema.features
+
+    @property
+    def classes(self) -> list[str]:
+        return self.schema.classes
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.asarray(self.X.index)
+
+    def take(self, places: np.ndarray) -> Self:
+        arrays = {name: own[places] for name in _ARRAYS if len(own := getattr(self, name))}
+        return replace(self, X=self.X.take(places), keys=self.keys.take(places), **arrays)
 
     def save(self, path: Path) -> None:
-        arrays = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)}
-        features = [asdict(feature) for feature in self.features]
-        text = json.dumps({"features": features, "classes": self.classes, "summary": self.summary})
+        arrays = {
+            stored: own for name, stored in _ARRAYS.items() if len(own := getattr(self, name))
+        }
+        frame = pd.concat([self.X, self.keys, pd.DataFrame(arrays, self.X.index)], axis=1)
+        if len(self.unlabelled):
+            frame = pd.concat([frame, self.unlabelled])
+        stored = pa.Table.from_pandas(frame.rename_axis(_ROW), preserve_index=True, nthreads=1)
+        described = stored.schema.metadata | {_SCHEMA: self.schema.model_dump_json()}
         with atomic(path) as partial:
-            np.savez(
-                partial,
-                allow_pickle=False,
-                description=np.frombuffer(text.encode(), np.uint8),
-                **arrays,
+            parquet.write_table(
+                stored.replace_schema_metadata(described), partial, compression="zstd"
             )
 
     @classmethod
-    def load(cls, path: Path) -> "Table":
-        with np.load(path) as stored:
-            fields = dict(stored)
-        fields |= json.loads(fields.pop("description").tobytes())
-        fields["features"] = [Feature(**feature) for feature in fields["features"]]
-        return cls(**fields)
+    def load(cls, *paths: Path) -> Self:
+        """Several files are parts of one table, and their rows are put back in file order."""
+        parts = [parquet.ParquetFile(path).read(use_threads=False) for path in paths]
+        schema = Schema.model_validate_json(parts[0].schema.metadata[_SCHEMA])
+        frames = [_typed(part.to_pandas(use_threads=False), schema) for part in parts]
+        filled = [frame for frame in frames if len(frame)]
+        frame = pd.concat(filled, join="inner").sort_index() if len(filled) > 1 else frames[0]
+        known = frame[_ARRAYS["y"]].notna().to_numpy()
+        labelled = frame[known]
+
+        def array(name: str) -> np.ndarray:
+            is_real = name == "times" or (name == "y" and not schema.classes)
+            return np.array(labelled.get(_ARRAYS[name], []), float if is_real else int)
+
+        features, keys = ([f.column for f in each] for each in (schema.features, schema.keys))
+        arrays: dict[str, Any] = {name: array(name) for name in _ARRAYS}
+        unlabelled = frame.loc[~known, features]
+        return cls(
+            schema, labelled[features].copy(), labelled[keys], unlabelled=unlabelled, **arrays
+        )
+
+
+def _typed(frame: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    """Parquet keeps only the categories that a file's own rows have."""
+    for feature in [*schema.features, *schema.keys]:
+        if feature.kind == "category":
+            frame[feature.column] = (
+                frame[feature.column].astype("category").cat.set_categories(feature.levels)
+            )
+    return frame.rename_axis(None)

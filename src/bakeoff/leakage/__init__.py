@@ -1,1 +1,1 @@
-"""Finding leaks, measuring them and closing them."""
+"""Finding and measuring leaks, and the questions that they raise."""

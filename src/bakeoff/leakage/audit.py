@@ -1,219 +1,253 @@
-"""Looks for leaks, and measures each with a quick forest: random folds against the leak closed."""
+"""Looks for leaks and measures each, once. It changes nothing: it reports, or raises a question."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+import pandas as pd
 
-from bakeoff.data.columns import MISSING_CODE
-from bakeoff.data.grouping import contiguous_blocks
-from bakeoff.data.repeats import copied_rows
+from bakeoff import wording as w
+from bakeoff.data.grouping import contiguous_blocks, joined, strata_of
+from bakeoff.data.matrix import as_matrix, part_names, parts_of
+from bakeoff.data.repeats import copied_rows, near_copies
 from bakeoff.data.spelling import find_column
-from bakeoff.data.splitting import Splitter
 from bakeoff.data.table import Table
-from bakeoff.errors import BakeoffError
-from bakeoff.files import Json
-from bakeoff.leakage.row_order import neighbours_alike
-from bakeoff.scoring import metrics
-from bakeoff.scoring.predictions import concatenate
-from bakeoff.search.cross_validation import cross_predict
-from bakeoff.search.fitting import take_apart
+from bakeoff.leakage.findings import Examination, Finding, Kind
+from bakeoff.leakage.giveaways import Giveaways
+from bakeoff.leakage.quick_forest import MOST_ROWS, Gap, QuickForest, View
+from bakeoff.leakage.row_order import neighbours_alike, orders_rows
+from bakeoff.leakage.subjects import Suspect, suspects
+from bakeoff.study.schema import Preparation
 
-_MOST_ROWS, _FOLDS, _TREES = 10_000, 5, 50
-_MATERIAL_GAP = 0.02
-_GIVES_AWAY = 0.97
-_BELOW_ALL = -1e30
 BLOCKS = 10
 FEWEST_ROWS = 30
+_MOST_SUSPECTS = 4
+# Holding out any category costs a model something. A subject costs it this share of its gain.
+_SUBJECTS_SHARE, _SUBJECTS_GAP = 0.15, 0.04
+_MANY_GROUPS, _SMALL_GROUP, _ALL_BUT_CONSTANT, _FEWEST_CONSTANT = 30, 25, 0.95, 12
 
 
-def audit(table: Table, metric: str, settings: Json) -> list[Json]:
-    """The leaks found, and those that the study closes, each with both scores."""
-    checks = Audit(table, settings, metric)
-    groups = checks.groups()
-    found = [checks.repeats(), checks.giveaway(), *groups]
-    explained = any(groups) and not settings["blocks"]
-    return [leak for leak in [*found, None if explained else checks.order()] if leak]
-
-
-class Audit:
-    """Each check gives a finding if its leak is material or closed already, and otherwise None."""
-
-    def __init__(self, table: Table, settings: Json, metric: str | None = None) -> None:
-        self.table, self.settings = table, settings
-        self.together = table.summary["kept_together"]
-        self.quick = _QuickModel(table, metric)
-
-    def repeats(self) -> Json | None:
-        if (copies := copied_rows(self.table.X)) is None:
-            return None
-        detail = f"{len(copies) - len(np.unique(copies)):,} rows repeat another row"
-        return self._measure("repeats", detail, "repeats", "together", copies[self.quick.rows])
-
-    def giveaway(self, sparing: Collection[str] = ()) -> Json | None:
-        if len(self.table.y) < FEWEST_ROWS:
-            return None
-        columns = [feature.column for feature in self.table.features]
-        blanks = np.where(self.table.categorical, MISSING_CODE, _BELOW_ALL) == self.quick.X
-        spared = {find_column(name, columns) for name in sparing}
-        names = list(
-            dict.fromkeys(
-                name
-                for name, values, gaps in zip(columns, self.quick.X.T, blanks.T, strict=True)
-                if name not in spared
-                and (
-                    _gives_away(values, self.quick.y, bool(self.table.classes))
-                    or (self.table.classes and _gaps_give_away(gaps, self.quick.y))
-                )
-            )
-        )
-        if not names:
-            return None
-        detail = f"{', '.join(map(repr, names))} alone all but gives away the target"
-        return self._measure("giveaway", detail, "drop", names, columns=~np.isin(columns, names))
-
-    def groups(self) -> list[Json | None]:
-        table, summary = self.table, self.table.summary
-        suspects = dict(zip(summary["identifiers"], table.identifiers, strict=True))
-        if "group" in self.together:
-            suspects = {summary["group"]: table.groups}
-        elif self.settings["time"]:
-            return []
-        return [self._group(name, codes[self.quick.rows]) for name, codes in suspects.items()]
-
-    def _group(self, name: str, codes: np.ndarray) -> Json | None:
-        """A category's own effect is no leak, so it is measured by what the other columns tell."""
-        own = [f.column == name and f.kind == "category" for f in self.table.features]
-        judge = self
-        if any(own):
-            blinded = replace(self.table, X=np.where(own, 0.0, self.table.X))
-            judge = Audit(blinded, self.settings, self.quick.metric)
-        return judge._measure("group", f"rows share a value of {name!r}", "group", name, codes)
-
-    def order(self) -> Json | None:
-        strata = self.quick.y * bool(self.table.classes)
-        explained = "group" in self.together or self.settings["time"]
-        X = np.column_stack([self.quick.X, self.quick.y])
-        kinds = [*(feature.kind for feature in self.table.features), "target"]
-        if not self.settings["blocks"] and (explained or not neighbours_alike(X, strata, kinds)):
-            return None
-        n_blocks = self.settings["blocks"] or BLOCKS
-        linked = self.table.linked
-        blocks = contiguous_blocks(
-            strata, n_blocks, linked[self.quick.rows] if len(linked) else linked
-        )
-        return self._measure("order", "neighbouring rows are alike", "blocks", n_blocks, blocks)
-
-    def _measure(
-        self,
-        kind: str,
-        detail: str,
-        key: str,
-        value: object,
-        groups: np.ndarray | None = None,
-        columns: np.ndarray | None = None,
-    ) -> Json | None:
-        """`key: value` is the setting that closes the leak."""
-        closed = key in self.together
-        scores = len(self.table.y) >= FEWEST_ROWS and self.quick.compare(groups, columns)
-        if not scores or not (closed or scores["material"]):
-            return None
-        return {"kind": kind, "detail": detail, "remedy": {key: value}, "closed": closed, **scores}
-
-
-class _QuickModel:
-    def __init__(self, table: Table, metric: str | None) -> None:
-        self.judge = "roc_auc" if table.classes else "r2"
-        self.table, self.metric = table, metric or self.judge
-        self.rows = np.arange(len(table.y))
-        if len(self.rows) > _MOST_ROWS:  # runs of neighbours, so that row order still shows
-            runs = np.array_split(self.rows, 20)
-            self.rows = np.concatenate([run[: _MOST_ROWS // 20] for run in runs])
-        self.y = table.y[self.rows]
-        # Trees can split off a value below all others, so gaps keep whatever they reveal.
-        self.X = np.nan_to_num(table.X[self.rows], nan=_BELOW_ALL)
-        self._as_split: tuple[float, float, float] | None = None
-
-    def compare(
-        self, groups: np.ndarray | None = None, columns: np.ndarray | None = None
-    ) -> Json | None:
-        try:
-            self._as_split = self._as_split or self._score(None, None)
-            after, judged_after, _ = self._score(groups, columns)
-        except BakeoffError:  # too few rows or groups for the folds
-            return None
-        before, judged_before, noise = self._as_split
-        material = bool(judged_before - judged_after > max(_MATERIAL_GAP, 2.5 * noise))
-        return {
-            "metric": self.metric,
-            "as_split": before,
-            "kept_apart": after,
-            "material": material,
-        }
-
-    def _score(
-        self, groups: np.ndarray | None, columns: np.ndarray | None
-    ) -> tuple[float, float, float]:
-        """The study's metric, and a unit-free score by which to judge a gap, with its error."""
-        X = self.X
-        if columns is not None:
-            X = X[:, columns] if columns.any() else 0 * X[:, :1]
-        empty = np.empty(0)
-        view = replace(
-            self.table,
-            y=self.y,
-            groups=empty if groups is None else groups,
-            times=empty,
-            summary={"kept_together": []},
-        )
-        folds = Splitter(view, 0).folds(np.arange(len(X)), _FOLDS)
-        n_classes = len(self.table.classes)
-        forest = RandomForestClassifier if n_classes else RandomForestRegressor
-        model = take_apart(forest(_TREES, max_features="sqrt", random_state=0))
-        outcomes = [o for *_, o in cross_predict([model], X, self.y, folds, n_classes=n_classes)]
-        if any(outcome.error for outcome in outcomes):
-            raise BakeoffError("the quick model cannot be fitted")
-        parts = [
-            (o.predictions[0], self.y[held]) for o, (_, held) in zip(outcomes, folds, strict=True)
-        ]
-        pooled = concatenate([p for p, _ in parts]), np.concatenate([y for _, y in parts])
-        judged = metrics.score(self.judge, *pooled)
-        by_fold = np.nan_to_num([metrics.score(self.judge, *part) for part in parts], nan=judged)
-        return metrics.score(self.metric, *pooled), judged, by_fold.std(ddof=1) / np.sqrt(_FOLDS)
-
-
-def _gaps_give_away(blank: np.ndarray, y: np.ndarray) -> bool:
-    """Whether a column is filled in, or left blank, for most of one class and hardly any other."""
-    sizes = np.bincount(y)
-    for marked in (blank, ~blank):
-        counts = np.bincount(y[marked], minlength=len(sizes))
-        at = counts.argmax()
-        is_pure = counts[at] >= _GIVES_AWAY * counts.sum() and sizes[at] <= len(y) / 2
-        if is_pure and counts[at] >= max(10, sizes[at] / 2):
-            return True
-    return False
-
-
-def _gives_away(column: np.ndarray, y: np.ndarray, classifies: bool) -> bool:
-    """Whether a small tree on this column alone predicts the other half of the rows, both ways."""
-    tree = (
-        DecisionTreeClassifier(max_leaf_nodes=max(32, len(np.unique(y))))
-        if classifies
-        else DecisionTreeRegressor(max_leaf_nodes=64)
+def examine(table: Table, settings: Preparation, metric: str) -> Examination:
+    if len(table.y) < FEWEST_ROWS:
+        return Examination(not_examined=[f"leaks, since there are under {FEWEST_ROWS} rows"])
+    audit = _Audit(table, settings, metric)
+    # A column that gives the target away hides every other leak, and a subject can pass for one.
+    leaks = [*audit.copies(), *audit.giveaways(audit.subjects(first_look=True))]
+    examined = ["copied rows", "columns that give the target away"]
+    ties = table.schema.ties
+    if ties.time or ties.blocks or ties.group:
+        leaks += audit.stated_ties()
+    if settings.time or settings.blocks or settings.group:
+        leaks += audit.near_copies()
+        audit.skipped.append("further subjects and row order, since the study says how to split")
+    else:
+        subjects = audit.subjects()
+        leaks += [finding for _, finding in subjects[:1]] or audit.near_copies() or audit.sequence()
+        examined += ["recurring subjects", "time and row order"]
+    if len(table.y) > MOST_ROWS:
+        audit.skipped.append(f"all but {MOST_ROWS:,} rows, when a leak was measured")
+    return Examination(
+        leaks=leaks, examined=examined, not_examined=list(dict.fromkeys(audit.skipped))
     )
-    halves = np.array_split(np.random.default_rng(0).permutation(len(y))[:4000], 2)
-    for fit, held in (halves, halves[::-1]):
-        guess, truth = (
-            clone(tree).fit(column[fit, None], y[fit]).predict(column[held, None]),
-            y[held],
+
+
+class _Audit:
+    def __init__(self, table: Table, settings: Preparation, metric: str) -> None:
+        self.table, self.settings, self.forest = table, settings, QuickForest(table, metric)
+        names = [*table.X.columns, *table.keys.columns]
+        self.kept, self.categorical = (
+            {find_column(name, names) for name in listed}
+            for listed in (settings.keep, settings.categorical)
         )
-        if classifies:
-            score = np.mean([np.mean(guess[truth == c] == c) for c in np.unique(truth)])
+        # The table as the cautious answer would have it, after the questions so far.
+        self.view = View(groups=table.groups if len(table.groups) else None)
+        self.matrix = as_matrix(table.X, table.features)
+        self.skipped: list[str] = []
+
+    def _finding(
+        self, kind: Kind, detail: str, remedy: dict[str, Any], gap: Gap, closed: bool = False
+    ) -> Finding:
+        return Finding(
+            kind=kind,
+            detail=detail,
+            remedy=remedy,
+            closed=closed,
+            is_question=not closed and (kind == "giveaway" or self.settings.repeats != "split"),
+            metric=self.forest.metric,
+            as_split=gap.open.reported,
+            kept_apart=gap.closed.reported,
+            material=gap.is_material,
+        )
+
+    def _with_groups(self, groups: np.ndarray) -> View:
+        """With the table's own groups too, unless they would chain most rows together."""
+        both = groups if self.view.groups is None else joined([self.view.groups, groups])
+        return replace(
+            self.view, groups=groups if np.bincount(both).max() > len(both) / 2 else both
+        )
+
+    def copies(self) -> Iterator[Finding]:
+        if (exact := copied_rows(self.matrix)) is None:
+            return
+        closed = self.settings.repeats != "split"
+        gap = self.forest.gap(View(), View(groups=exact), self.forest.whole_groups(exact))
+        if gap and (gap.is_material or closed):
+            detail = f"{len(exact) - len(np.unique(exact)):,} rows repeat another row"
+            yield self._finding("repeats", detail, {"repeats": "together"}, gap, closed)
+
+    def near_copies(self) -> list[Finding]:
+        if not (found := near_copies(self.matrix)):
+            return []
+        near, closed = joined(found), self.settings.repeats == "near"
+        open = View(self.view.without) if closed else self.view
+        gap = self.forest.gap(open, self._with_groups(near), self.forest.whole_groups(near))
+        if not (gap and (gap.is_material or closed)):
+            return []
+        detail = f"{len(near) - len(np.unique(near)):,} rows all but repeat another row"
+        return [self._finding("repeats", detail, {"repeats": "near"}, gap, closed)]
+
+    def _ordering_dates(self) -> dict[str, np.ndarray]:
+        dates = [f for f in self.table.features if f.kind == "date"]
+        times = {f.column: parts_of(f, self.table.X[f.column])[0] for f in dates}
+        return {name: each for name, each in times.items() if orders_rows(each)}
+
+    def giveaways(self, subjects: list[tuple[Suspect, Finding]]) -> Iterator[Finding]:
+        table, forest = self.table, self.forest
+        groups = subjects[0][0].groups if subjects else self.view.groups
+        groups = np.arange(len(table.y)) if groups is None else groups
+        halves = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % 2
+        check = Giveaways(forest.X, table.y, bool(table.classes), halves)
+        is_amount = [f.kind != "category" for f in table.features for _ in part_names(f)]
+        places, how = check.alone(), "all but gives away"
+        if not places:
+            places, how = check.together(np.array(is_amount)), "together determine"
+        dates = self._ordering_dates()  # a trend is a question of time
+        names = [n for n in dict.fromkeys(forest.columns[places].tolist()) if n not in dates]
+        is_settled = self.kept >= set(names) or (
+            how.startswith("together") and self.kept & set(names)
+        )
+        names = names if is_settled else [name for name in names if name not in self.kept]
+        closed = replace(self.view, without=frozenset(names))
+        if not names or not (gap := forest.gap(self.view, closed)) or not gap.is_material:
+            return
+        each = "each " if len(names) > 1 and not how.startswith("together") else ""
+        detail = f"{w.join(map(repr, names), 6)} {each}{how} the target"
+        finding = self._finding("giveaway", detail, {"drop": names}, gap)
+        if is_settled or len(names) == len(table.features):
+            yield finding.model_copy(update={"is_question": False})
         else:
-            score = 1 - np.mean((guess - truth) ** 2) / max(truth.var(), 1e-300)
-        if score < _GIVES_AWAY:
-            return False
-    return True
+            self.view = closed
+            yield finding
+
+    def stated_ties(self) -> list[Finding]:
+        """What the study's own `time`, `blocks` or `group` is worth."""
+        ties, open = self.table.schema.ties, View(self.view.without)
+        kind: Kind
+        if ties.time:
+            kind, detail, key = "time", f"{ties.time!r} orders the rows", "time"
+            gap = self._forward_gap(self.table.times)
+        else:
+            kind, detail, key = "group", f"rows share a value of {ties.group!r}", "group"
+            rows = self.forest.whole_groups(self.table.groups)
+            if ties.blocks:
+                kind, detail, key = "order", "neighbouring rows are alike", "blocks"
+            gap = self.forest.gap(open, self.view, rows)
+        return [self._finding(kind, detail, {key: getattr(ties, key)}, gap, True)] if gap else []
+
+    def subjects(self, first_look: bool = False) -> list[tuple[Suspect, Finding]]:
+        """The columns that behave like subjects, the costliest first.
+
+        A first look is only at those that could pass for a column that gives the target away.
+        """
+        used = ~np.isin(self.forest.columns, list(self.view.without))
+        X = self.forest.X if used.all() or not used.any() else self.forest.X[:, used]
+        columns = self.forest.columns if X is self.forest.X else self.forest.columns[used]
+        listed = [
+            suspect
+            for suspect in suspects(self.table, X, columns)
+            if suspect.column not in {*self.kept, self.table.schema.ties.group}
+            and (suspect.target_likeness >= _ALL_BUT_CONSTANT or suspect.is_panel or not first_look)
+        ]
+        if listed[_MOST_SUSPECTS:] and not first_look:
+            names = w.join((repr(each.column) for each in listed[_MOST_SUSPECTS:]), 4)
+            self.skipped.append(f"{names} as subjects, which are less likely than those measured")
+        gaps = [(each, gap) for each in listed[:_MOST_SUSPECTS] if (gap := self._subject_gap(each))]
+        return [
+            (
+                each,
+                self._finding(
+                    "group", f"rows share a value of {each.column!r}", {"group": each.column}, gap
+                ),
+            )
+            for each, gap in sorted(gaps, key=lambda pair: pair[1].closed.judged)
+        ]
+
+    def _subject_gap(self, suspect: Suspect) -> Gap | None:
+        """What a new value of this column costs, if there is evidence that it names subjects.
+
+        A category's own effect is no leak. So the evidence is that the other columns recognise
+        its values, or that the table is laid out as repeated measurements of them.
+        """
+        forest, rows = self.forest, self.forest.whole_groups(suspect.groups)
+        without = self.view.without | {suspect.column}
+        closed = replace(self._with_groups(suspect.groups), without=without)
+        if suspect.is_panel:
+            gap = forest.gap(self.view, closed, rows)
+            return gap if gap and (gap.is_material or gap.adds_a_fifth_to_the_error) else None
+        are_many = suspect.n_values >= max(_MANY_GROUPS, len(suspect.groups) / _SMALL_GROUP)
+        is_constant = (
+            suspect.target_likeness >= _ALL_BUT_CONSTANT and suspect.n_values >= _FEWEST_CONSTANT
+        )
+        blind = without | self._categories_within(suspect)
+        evidence = [(replace(self.view, without=blind), replace(closed, without=blind))]
+        is_undeclared = suspect.is_feature and suspect.column not in self.categorical
+        if is_undeclared and (suspect.is_named or are_many or is_constant):
+            # With the column in sight, an amount's effect carries over to values not seen.
+            evidence.insert(0, (self.view, replace(closed, without=self.view.without)))
+        share = _SUBJECTS_SHARE if suspect.n_values >= _MANY_GROUPS else 2 * _SUBJECTS_SHARE
+        if suspect.is_named or not suspect.is_feature:
+            share = 0
+        for views in evidence:
+            gap = forest.gap(*views, rows)
+            if gap and gap.is_material and gap.size > _SUBJECTS_GAP and gap.share_of_gain >= share:
+                whole = forest.gap(self.view, closed, rows)
+                return whole if whole and whole.is_material else None
+        return None
+
+    def _categories_within(self, suspect: Suspect) -> set[str]:
+        """The declared categories whose own effect would pass for this column's."""
+        declared = [name for name in self.table.X if name in self.categorical]
+        groups = pd.Series(suspect.groups, self.table.X.index)
+        return {n for n in declared if groups.groupby(self.table.X[n]).nunique().mean() < 1.5}
+
+    def _forward_gap(self, times: np.ndarray) -> Gap | None:
+        """Against shuffled times, so that both train on as many rows."""
+        shuffled = np.random.default_rng(0).permutation(times)
+        open, closed = (View(self.view.without, times=each) for each in (shuffled, times))
+        return self.forest.gap(open, closed)
+
+    def sequence(self) -> list[Finding]:
+        """Whether later rows, or a new stretch of rows, are harder than rows drawn at random."""
+        dates = self._ordering_dates()
+        if self.kept & dates.keys():
+            return []
+        blocked = self._blocks_gap()
+        for name, times in dates.items():
+            if (gap := self._forward_gap(times)) and (gap.is_material or blocked):
+                return [self._finding("time", f"{name!r} orders the rows", {"time": name}, gap)]
+        detail = "neighbouring rows are alike"
+        return [self._finding("order", detail, {"blocks": BLOCKS}, blocked)] if blocked else []
+
+    def _blocks_gap(self) -> Gap | None:
+        table, rows = self.table, self.forest.rows
+        strata = strata_of(table)[rows]
+        kinds = [f.kind for f in table.features for _ in part_names(f)]
+        X = np.column_stack([self.forest.X[rows], table.y[rows]])
+        if table.schema.ties.group or not neighbours_alike(X, strata, [*kinds, "target"]):
+            return None
+        linked = self.view.groups[rows] if self.view.groups is not None else rows[:0]
+        blocks = pd.Series(contiguous_blocks(strata, BLOCKS, linked), rows)
+        groups = blocks.reindex(range(len(table.y)), fill_value=0).to_numpy()
+        gap = self.forest.gap(self.view, replace(self.view, groups=groups))
+        return gap if gap and gap.is_material else None

@@ -44,3 +44,15 @@ def _sort_keys(X: np.ndarray, strata: np.ndarray, kinds: list[str]) -> np.ndarra
         keys |= found
         steps = steps[~steps[:, found].any(axis=1)]
     return keys
+
+
+def orders_rows(times: np.ndarray) -> bool:
+    """Whether the table is sorted by these dates, or has rows for each step of a regular series."""
+    distinct = np.unique(times)
+    if np.isnan(times).any() or len(distinct) < _FEWEST_PAIRS:
+        return False
+    is_sorted = abs(np.corrcoef(rankdata(times), np.arange(len(times)))[0, 1]) > 0.95
+    counts = np.unique(times, return_counts=True)[1]
+    steps = np.diff(distinct)
+    is_regular = np.mean(np.abs(steps / np.median(steps) - 1) < 0.11) > 0.75
+    return bool(is_sorted or (is_regular and np.mean(counts == np.median(counts)) > 0.9))

@@ -8,46 +8,51 @@ from sklearn.pipeline import Pipeline
 
 from bakeoff.data.columns import Columns
 from bakeoff.data.profiles import Profile
+from bakeoff.data.raw import RawTable
 from bakeoff.data.spelling import find_column
-from bakeoff.data.table import Feature
+from bakeoff.data.table import Schema
 from bakeoff.errors import BakeoffError, listing, nearest
-from bakeoff.files import Json
-from bakeoff.models.adjusting import Adjustment
+from bakeoff.models.calibration import Adjustment
 from bakeoff.scoring.predictions import METHODS, respond
+from bakeoff.study.resolved import Params
+from bakeoff.study.schema import Reading
 
 
 @dataclass
 class FinalModel:
-    pipeline: Pipeline
-    adjustment: Adjustment
-    features: list[Feature]
-    classes: list[str]
-    conventions: Json
+    schema: Schema
     profiles: list[Profile]
+    params: Params
+    n_rows: int
+    _pipeline: Pipeline
+    _adjustment: Adjustment
 
-    def predict(self, frame: pd.DataFrame, settings: Json) -> tuple[pd.DataFrame, list[str]]:
-        """Labels and probabilities for a frame of cells, and notes on what is unlike training."""
-        names = self._match(list(frame.columns))
-        columns = Columns(frame, settings, self.conventions)
-        X = np.column_stack([columns.encode(names[f.column], f) for f in self.features]).astype(
-            float
-        )
-        responses = self.adjustment.apply(respond(self.pipeline, X, METHODS)).responses
+    @property
+    def cutoff(self) -> float | None:
+        return self._adjustment.threshold
+
+    def score_table(self, raw: RawTable, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
+        """Labels and probabilities for a file's cells, and notes on what is unlike training."""
+        features, classes = self.schema.features, self.schema.classes
+        names, columns = self._match(list(raw.cells.columns)), Columns(raw, reading)
+        X = pd.DataFrame({f.column: columns.read_as(names[f.column], f) for f in features})
+        responses = self._adjustment.apply(respond(self._pipeline, X, METHODS)).responses
         guesses = responses["predict"]
-        result = {"predicted": np.array(self.classes, object)[guesses] if self.classes else guesses}
+        result = {"predicted": np.array(classes, object)[guesses] if classes else guesses}
         if "predict_proba" in responses:
-            chances = zip(self.classes, responses["predict_proba"].T, strict=True)
+            chances = zip(classes, responses["predict_proba"].T, strict=True)
             result |= {f"probability {label}": column for label, column in chances}
-        notes = [
+        notes = [note for own in columns.notes.values() for note in own]
+        notes += [
             f"Column {feature.column!r} {oddity}."
-            for feature, values, profile in zip(self.features, X.T, self.profiles, strict=True)
-            if (oddity := profile.oddity(feature, values, frame[names[feature.column]]))
+            for feature, profile in zip(features, self.profiles, strict=True)
+            if (oddity := profile.oddity(X[feature.column]))
         ]
-        return pd.DataFrame(result, frame.index), [*columns.notes.values(), *dict.fromkeys(notes)]
+        return pd.DataFrame(result, raw.cells.index), notes
 
     def _match(self, available: list[str]) -> dict[str, str]:
         known = dict.fromkeys(available)
-        found = {feature.column: find_column(feature.column, known) for feature in self.features}
+        found = {f.column: find_column(f.column, known) for f in self.schema.features}
         if missing := [name for name, own in found.items() if own is None]:
             unused = [name for name in available if name not in found.values()]
             advice = f"For {missing[0]!r}: {nearest(missing[0], unused)}" if unused else ""

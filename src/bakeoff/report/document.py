@@ -9,14 +9,23 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from bakeoff.files import Json, slug
-from bakeoff.report.wording import filled_columns
+from bakeoff.wording import filled_columns
 
 Row = Sequence[str]
 
 
 @dataclass
+class Destinations:
+    html: Path
+    pdf: Path
+    summary: Path
+    tables: Path
+    figures: Path
+
+
+@dataclass
 class Document:
-    folder: Path
+    folder: Destinations
     title: str
     authors: list[str]
     subtitle: str
@@ -88,10 +97,10 @@ class Document:
                 number = self._next("figure")
             stem = f"{name}-{at + 1}" if at else name
             figure.savefig(
-                self.folder / "figures" / f"{stem}.png", dpi=150, pil_kwargs={"compress_level": 3}
+                self.folder.figures / f"{stem}.png", dpi=150, pil_kwargs={"compress_level": 3}
             )
             figure.set_layout_engine(None)  # it is laid out already
-            figure.savefig(self.folder / "figures" / f"{stem}.pdf", metadata={"CreationDate": None})
+            figure.savefig(self.folder.figures / f"{stem}.pdf", metadata={"CreationDate": None})
             self.blocks.append(
                 {
                     "kind": "figure",

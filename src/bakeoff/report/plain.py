@@ -5,17 +5,17 @@ import textwrap
 import numpy as np
 from tabulate import tabulate
 
+from bakeoff import wording as w
 from bakeoff.report import verdict
-from bakeoff.report import wording as w
 from bakeoff.report.leaderboard import leaderboard
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
 
 _MOST_COLUMNS = 6
 
 
-def summary(s: Subject) -> str:
+def summary(s: ReportData) -> str:
     header, rows = leaderboard(s)
-    if len(s.datasets) > 1:  # models as rows are narrower, and show them all
+    if len(s.tables) > 1:  # models as rows are narrower, and show them all
         means, shown = s.means(), s.scored[:_MOST_COLUMNS]
         header = [
             "Model",
@@ -34,10 +34,12 @@ def summary(s: Subject) -> str:
     filled = w.filled_columns(rows)
     header, rows = [header[at] for at in filled], [[row[at] for at in filled] for row in rows]
     heading = f"{w.capital(s.measure)}, {w.partition(s.partition)}"
+    if len(s.tables) == 1 < len(s.datasets):
+        heading += f", on {s.dataset_title[s.tables[0]]}"
     if len(s.scored) > _MOST_COLUMNS:
         heading += f" (ranks over all {len(s.scored)} data sets; scores on the first few)"
     findings = [
-        textwrap.fill(f"{f['lead']}: {f['text']}", 100, subsequent_indent="  ")
+        textwrap.fill(f"{f.lead}: {f.text}", 100, subsequent_indent="  ", break_on_hyphens=False)
         for f in verdict.findings(s)
     ]
     return "\n".join(

@@ -1,9 +1,12 @@
 """Published figures, lined up with ours."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from bakeoff.analysis.standings import Standings, reported_part
-from bakeoff.report import wording
+from bakeoff import wording
+from bakeoff.analysis.scoreboard import Scoreboard
+from bakeoff.study import resolved
+from bakeoff.study.partition import Partition
 
 
 @dataclass
@@ -13,51 +16,43 @@ class Figure:
 
 
 class Publication:
-    def __init__(self, subject: Standings) -> None:
-        self.subject, self.data = subject, subject.results.record["data"]
-        self.source = subject.study["published"] or {}
-        self.figures: dict[tuple[str, ...], Figure] = {}
-        for dataset, partition, model, *cells in self.source.get("rows", ()):
-            if (
-                dataset in subject.datasets
-                and model in subject.models
-                and str(partition) in map(str, subject.study["partitions"])
-            ):
-                for column, cell in zip(self.source["columns"][3:], cells, strict=True):
+    def __init__(self, ours: Scoreboard) -> None:
+        self.ours = ours
+        self.source = ours.study.published or resolved.Publication(citation="")
+        self.figures: dict[tuple[str, Partition, str, str], Figure] = {}
+        partitions = {str(each): each for each in ours.study.partitions}
+        rows: list[list[Any]] = self.source.rows
+        for dataset, partition, model, *cells in rows:
+            if dataset in ours.datasets and model in ours.models and str(partition) in partitions:
+                for column, cell in zip(self.source.columns[3:], cells, strict=True):
                     value, *bounds = cell if isinstance(cell, list) else [cell]
-                    if column in subject.results.runs:
-                        self.figures[dataset, str(partition), model, column] = Figure(
-                            value, tuple(bounds) or None
-                        )
-        shapes = self.source.get("shapes", {})
+                    if column in ours.results.runs:
+                        figure = Figure(value, tuple(bounds) or None)
+                        self.figures[dataset, partitions[str(partition)], model, column] = figure
         self.other_data = {
-            name: shapes[name]
-            for name in subject.datasets
-            if name in shapes and shapes[name] != self.data[name]["file_shape"]
+            name: shape
+            for name, shape in self.source.shapes.items()
+            if name in ours.data and shape != ours.data[name].file_shape
         }
 
-    def mean(self, partition: str, model: str) -> float | None:
+    def mean(self, partition: Partition, model: str) -> float | None:
         """Over this study's data sets, if all were published."""
-        column = f"{reported_part(partition)}_{self.subject.metric}"
-        found = [
-            self.figures.get((dataset, partition, model, column))
-            for dataset in self.subject.datasets
-        ]
+        column = f"{partition.reported_part}_{self.ours.metric}"
+        found = [self.figures.get((name, partition, model, column)) for name in self.ours.tables]
         values = [figure.value for figure in found if figure]
         return sum(values) / len(values) if len(values) == len(found) else None
 
     def caveats(self, titles: dict[str, str]) -> list[str]:
         sentences = []
         for name, (rows, columns) in self.other_data.items():
-            ours = self.data[name]["file_shape"]
+            own = self.ours.data[name].file_shape
             sentences.append(
-                f"The {titles[name]} data are not the publication's: "
-                "this file has "
-                f"{ours[0]:,} rows and {ours[1]} columns, and theirs {rows:,} and {columns}."
+                f"The {titles[name]} data are not the publication's: this file has {own[0]:,} "
+                f"rows and {own[1]} columns, and theirs {rows:,} and {columns}."
             )
-        if self.source.get("departures") and (self.figures or self.source["mean_normalised"]):
+        if self.source.departures and (self.figures or self.source.mean_normalised):
             sentences.append(
                 "These settings differ from the reproduction's: "
-                f"{wording.join(self.source['departures'])}."
+                f"{wording.join(self.source.departures)}."
             )
         return sentences

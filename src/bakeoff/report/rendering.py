@@ -13,37 +13,36 @@ from bakeoff.analysis.results import Results
 from bakeoff.errors import BakeoffError
 from bakeoff.files import Json, atomic, write_text
 from bakeoff.report.composing import compose
+from bakeoff.report.document import Destinations
 from bakeoff.report.exporting import export
 from bakeoff.report.figures.canvas import STYLE
 from bakeoff.report.plain import summary
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
 
 
-def render(results: Results) -> None:
-    folder, subject = results.folder, Subject(results)
-    for name in ("tables", "figures"):
-        (folder / name).mkdir(exist_ok=True)
+def render(results: Results, templates: str | None, to: Destinations) -> None:
+    data = ReportData(results)
+    for folder in (to.tables, to.figures):
+        folder.mkdir(parents=True, exist_ok=True)
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
-        content = compose(subject, folder).content()
-    write_text(folder / "summary.txt", summary(subject))
+        content = compose(data, to).content()
+    write_text(to.summary, summary(data))
     for block in content["blocks"]:
         if block["kind"] == "table":
-            export(block, folder / "tables")
-    places = [
-        Path(p) for p in (results.study["templates"], Path(__file__).parent / "templates") if p
-    ]
+            export(block, to.tables)
+    places = [Path(place) for place in (templates, Path(__file__).parent / "templates") if place]
     try:
-        _html(content, folder, places)
-        _pdf(content, folder, places)
+        _html(content, to, places)
+        _pdf(content, to, places)
     except (jinja2.TemplateError, typst.TypstError) as error:
         if len(places) == 1:
             raise
         raise BakeoffError(f"A template in {places[0]} does not render: {error}") from error
 
 
-def _html(content: Json, folder: Path, places: list[Path]) -> None:
+def _html(content: Json, to: Destinations, places: list[Path]) -> None:
     def image(name: str) -> str:
-        return base64.b64encode((folder / "figures" / f"{name}.png").read_bytes()).decode()
+        return base64.b64encode((to.figures / f"{name}.png").read_bytes()).decode()
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(places),
@@ -53,14 +52,14 @@ def _html(content: Json, folder: Path, places: list[Path]) -> None:
         lstrip_blocks=True,
     )
     page = environment.get_template("report.html.j2").render(**content, image=image)
-    write_text(folder / "report.html", page)
+    write_text(to.html, page)
 
 
-def _pdf(content: Json, folder: Path, places: list[Path]) -> None:
+def _pdf(content: Json, to: Destinations, places: list[Path]) -> None:
     """The content goes in as JSON, so Typst never reads a user's text as markup."""
     template = next(place / "paper.typ" for place in places if (place / "paper.typ").is_file())
     inputs = {"content": json.dumps(content)}
     source: Any = template.read_bytes()  # the package's annotations tie its type to the root's
-    pdf = typst.compile(source, root=folder, sys_inputs=inputs)
-    with atomic(folder / "paper.pdf") as partial:
+    pdf = typst.compile(source, root=to.figures.parent, sys_inputs=inputs)
+    with atomic(to.pdf) as partial:
         partial.write_bytes(pdf)

@@ -1,89 +1,102 @@
 """The first screen: who won, by how much, whether that is noise, and whether to trust the data."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 
+from bakeoff import wording as w
 from bakeoff.analysis import paired, ranks
-from bakeoff.files import Json
-from bakeoff.report import wording as w
-from bakeoff.report.subject import Subject
+from bakeoff.report import data_findings
+from bakeoff.report.report_data import ReportData
 from bakeoff.scoring.catalogue import describe
 
+UNTESTED = "the test rows are too few, or the models too alike on them, to show the noise"
 
-def overview(s: Subject) -> str:
+
+@dataclass
+class Headline:
+    lead: str
+    text: str
+    warning: bool = False
+
+
+def overview(s: ReportData) -> str:
     """What was done, for the abstract's first sentence."""
+    bases = [s.study.datasets[name].base for name in s.tables]
     models, tables = (
-        w.join(titles.values()) if len(titles) <= 4 else w.count(len(titles), noun)
-        for titles, noun in ((s.model_title, "model"), (s.dataset_title, "data set"))
+        w.join(titles) if len(titles) <= 4 else w.count(len(titles), noun)
+        for titles, noun in (
+            (list(s.model_title.values()), "model"),
+            ([s.dataset_title.get(base, base) for base in bases], "data set"),
+        )
     )
     runs = w.count(len(s.results.runs), "run")
-    at = f"; the findings are for {w.partition(s.partition)}" * (len(s.partitions) > 1)
+    at = f"; the findings are for {w.partition(s.partition)}" if len(s.partitions) > 1 else ""
     verb = "compare" if len(s.models) > 1 else "evaluate"
     return f"We {verb} {models} on {tables}, in {runs}{at}."
 
 
-def findings(s: Subject) -> list[Json]:
-    """Each has a `lead`, a `text`, and whether it is a `warning`."""
-    found = []
-
-    def add(lead: str, text: str, warning: bool = False) -> None:
-        if text:
-            found.append({"lead": lead, "text": text, "warning": warning})
-
+def findings(s: ReportData) -> list[Headline]:
     if not s.scored:
-        add("Result", "No model finished all its runs on any data set.", True)
+        result = [Headline("Result", "No model finished all its runs on any data set.", True)]
     elif len(s.models) == 1:
-        add("Result", _lone_model(s))
+        result = [Headline("Result", _lone_model(s))]
     elif len(s.scored) == 1:
-        add("Winner", _winner_on(s, s.scored[0]))
-        add("Noise", _noise_on(s, s.scored[0]))
+        dataset = s.scored[0]
+        result = [
+            Headline("Recommended", _winner_on(s, dataset)),
+            Headline("Noise", _noise_on(s, dataset)),
+        ]
     else:
-        add("Winner", _winner_across(s))
-        add("Noise", _noise_across(s))
-    add("All metrics", across_metrics(s))
-    add("Baseline", _no_better_than_baseline(s), True)
-    if s.partition == "all":
-        add(
-            "Optimistic",
-            (
-                "These scores come from the folds that tuned the models. Partition cv5 gives an "
-                "honest estimate."
-            ),
-            True,
-        )
-    add("Partitions", w.rows_not_percent(s.study["partitions"]), True)
-    add("Dropped", _withheld(s), True)
-    add("Data", *_trust(s))
-    if s.failures:
-        models = w.join(dict.fromkeys(s.model_title[failure["model"]] for failure in s.failures), 4)
-        total = len(s.results.runs)
-        add(
-            "Failures",
-            (
-                f"{len(s.failures)} of {w.count(total, 'run')} failed ({models}). A model ranks "
-                "last where it failed."
-            ),
-            True,
-        )
-    add(
-        "Left out",
-        " ".join(f"{name} did not run: {why}." for name, why in s.study["skipped"].items()),
+        result = [Headline("Winner", _winner_across(s)), Headline("Noise", _noise_across(s))]
+    skipped = (f"{name} did not run: {why}." for name, why in s.study.skipped.items())
+    faults = dict.fromkeys(fault for run in s.all_runs for fault in run.result.faults)
+    found = [
+        *result,
+        Headline("Two answers", data_findings.two_answers(s), True),
+        Headline("Variants", data_findings.variants(s)),
+        Headline("All metrics", across_metrics(s)),
+        Headline("Baseline", _no_better_than_baseline(s), True),
+        Headline("Optimistic", _optimism(s), True),
+        Headline("Partitions", w.rows_not_percent(s.partitions), True),
+        Headline("Leak", data_findings.open_leaks(s), True),
+        Headline("Data", data_findings.treatments(s)),
+        Headline("Audit", data_findings.audit_scope(s)),
+        Headline("Failures", _failures(s), True),
+        Headline("Left out", " ".join(skipped)),
+        Headline("Slow", " ".join(faults), True),
+        Headline("Publication", " ".join(s.publication.caveats(s.dataset_title)), True),
+    ]
+    return [each for each in found if each.text]
+
+
+def _optimism(s: ReportData) -> str:
+    if s.part == "test":
+        return ""
+    return (
+        "These scores come from the folds that tuned the models. Partition cv5 gives an honest "
+        "estimate."
     )
-    add("Publication", " ".join(s.publication.caveats(s.dataset_title)), True)
-    return found
 
 
-def _score_on(s: Subject, dataset: str, model: str) -> str:
+def _failures(s: ReportData) -> str:
+    if not s.failures:
+        return ""
+    models = w.join(dict.fromkeys(s.model_title[failure.model] for failure in s.failures), 4)
+    total = w.count(len(s.results.runs), "run")
+    return f"{len(s.failures)} of {total} failed ({models}). A model ranks last where it failed."
+
+
+def _score_on(s: ReportData, dataset: str, model: str) -> str:
     bounds = s.interval(dataset, model)
     within = f" (95% interval {w.span(bounds, s.metric)})" if bounds else ""
     return f"a {s.measure} of {w.score(s.means().at[dataset, model], s.metric)}{within}"
 
 
-def _baseline_on(s: Subject, dataset: str) -> str:
-    guess = "majority class" if s.data[dataset]["classes"] else "mean"
+def _baseline_on(s: ReportData, dataset: str) -> str:
+    guess = "majority class" if s.data[dataset].classes else "mean"
     return f"Always predicting the {guess} gives {w.score(s.baseline()[dataset], s.metric)}."
 
 
-def _lone_model(s: Subject) -> str:
+def _lone_model(s: ReportData) -> str:
     model, dataset = s.models[0], s.scored[0]
     if len(s.scored) == 1:
         return (
@@ -97,53 +110,40 @@ def _lone_model(s: Subject) -> str:
     )
 
 
-def _winner_on(s: Subject, dataset: str) -> str:
+def _winner_on(s: ReportData, dataset: str) -> str:
     best, pairs = s.order(dataset)[0], s.pairs(dataset)
     title, result = s.model_title[best], _score_on(s, dataset, best)
     if not pairs:
-        claim = f"{title} alone finished, with {result}."
-    elif tied := [s.model_title[p.second] for p in pairs if p.first == best and p.margin < 1e-12]:
-        claim = f"{w.join([title, *tied])} tie, with {result}."
-    else:
-        lead = w.margin(pairs[0].margin, s.metric, like=s.means().at[dataset, best])
-        claim = (
-            f"{title} is best, with {result}, ahead of {s.model_title[pairs[0].second]} by {lead}."
-        )
-    if (chosen := s.best_on_validation(dataset)) and chosen != best:
-        claim += f" {s.model_title[chosen]} leads on validation scores, so it scores new rows."
-    return f"{claim} {_baseline_on(s, dataset)}"
+        return f"{title} alone finished, with {result}. {_baseline_on(s, dataset)}"
+    pair = pairs[0]
+    gap = w.margin(abs(pair.margin), s.metric, like=s.means().at[dataset, best])
+    place = "level with" if pair.is_tie else f"{gap} {'behind' if pair.margin < 0 else 'ahead of'}"
+    sentences = [
+        f"{title}, which has the best validation score. It has {result}, {place} "
+        f"{s.model_title[pair.second]}."
+    ]
+    if allowing := s.allowing_for_choice(dataset):
+        within = f" ({w.span(allowing[1], s.metric)})" if allowing[1] else ""
+        expected = w.score(allowing[0], s.metric)
+        sentences.append(f"Allowing for the choice of model, expect {expected}{within}.")
+    return " ".join([*sentences, _baseline_on(s, dataset)])
 
 
-def untested_because(s: Subject, dataset: str) -> str:
-    if s.n_resamples(dataset) >= paired.FEWEST_RESAMPLES:
-        return "the difference is the same on every resample, which leaves no measure of noise"
-    if s.partition == "loo" or s.study["datasets"][dataset]["time"]:
-        return (
-            "every seed has the same test rows, and a test needs several sets, as partition cv5 "
-            "gives"
-        )
-    return f"a test needs at least {paired.FEWEST_RESAMPLES} seeds, or partition cv5"
-
-
-def _noise_on(s: Subject, dataset: str) -> str:
+def _noise_on(s: ReportData, dataset: str) -> str:
     if not (pairs := s.pairs(dataset)):
         return ""
     pair = pairs[0]
     if pair.test is None:
-        return (
-            "Whether the difference is more than noise was not tested: "
-            f"{untested_because(s, dataset)}."
-        )
+        return f"Whether the difference is more than noise was not tested: {UNTESTED}."
     return (
-        f"The lead {'is more than noise' if pair.is_clear else 'could be noise'} "
-        f"({w.p_statement(pair.test.p)}). The probability that {s.model_title[pair.first]} "
-        "is better is "
-        f"{pair.test.better:.2f}, practically equal {pair.test.equal:.2f}, and worse "
+        f"The gap {'is more than noise' if pair.is_clear else 'could be noise'} "
+        f"({w.p_statement(pair.test.p)}). The probability that {s.model_title[pair.first]} is "
+        f"better is {pair.test.better:.2f}, practically equal {pair.test.equal:.2f}, and worse "
         f"{pair.test.worse:.2f}."
     )
 
 
-def _winner_across(s: Subject) -> str:
+def _winner_across(s: ReportData) -> str:
     (first, rank), (second, next_rank) = list(s.mean_ranks.items())[:2]
     n = len(s.scored)
     if tied := [s.model_title[m] for m, r in s.mean_ranks.iloc[1:].items() if abs(r - rank) < 1e-9]:
@@ -151,7 +151,7 @@ def _winner_across(s: Subject) -> str:
             f"{w.join([s.model_title[first], *tied])} share the best mean rank on {s.measure}, "
             f"{rank:.2f} over {n} data sets.{_averages(s)}"
         )
-    wins = int((ranks.ranks(s.merit).rank(axis=1, method="min")[first] == 1).sum())
+    wins = int((ranks.ranks(s.table_merit).rank(axis=1, method="min")[first] == 1).sum())
     text = (
         f"{s.model_title[first]} ranks first on {s.measure}, with a mean rank of {rank:.2f} "
         "against "
@@ -161,7 +161,7 @@ def _winner_across(s: Subject) -> str:
     return text + _averages(s)
 
 
-def _averages(s: Subject) -> str:
+def _averages(s: ReportData) -> str:
     means = s.means().loc[s.scored].mean(skipna=False)[s.mean_ranks.index].dropna()
     if describe(s.metric).has_units or means.empty:
         return ""
@@ -169,7 +169,7 @@ def _averages(s: Subject) -> str:
     return f" The mean over data sets is {w.join(shown)}."
 
 
-def rank_sentence(s: Subject) -> str:
+def rank_sentence(s: ReportData) -> str:
     if (test := s.rank_test) is None:
         return (
             f"With {w.count(len(s.scored), 'data set')} the ranks cannot be tested; that takes "
@@ -193,83 +193,37 @@ def rank_sentence(s: Subject) -> str:
     )
 
 
-def _noise_across(s: Subject) -> str:
+def _noise_across(s: ReportData) -> str:
     leads = {name: pairs[0] for name in s.scored if (pairs := s.pairs(name))}
     if not leads:
         return rank_sentence(s)
     tested = [name for name, pair in leads.items() if pair.test]
     if not tested:
-        reason = untested_because(s, next(iter(leads)))
-        return f"{rank_sentence(s)} No single data set's lead was tested: {reason}."
+        return f"{rank_sentence(s)} No single data set's lead was tested: {UNTESTED}."
     clear = [
         f"{s.dataset_title[name]} ({s.model_title[leads[name].first]})"
         for name in tested
-        if leads[name].is_clear
+        if leads[name].is_clear and leads[name].margin > 0
     ]
     if not clear:
         return (
-            f"{rank_sentence(s)} On each data set tested, the lead over the runner-up could be "
-            "noise."
+            f"{rank_sentence(s)} On each data set tested, the recommended model has no clear lead."
         )
-    where = w.join(clear, 4) + " only" * (len(clear) < len(tested))
-    return f"{rank_sentence(s)} A data set's best model leads by more than noise on {where}."
+    where = w.join(clear, 4) + (" only" if len(clear) < len(tested) else "")
+    return f"{rank_sentence(s)} The recommended model leads by more than noise on {where}."
 
 
-def across_metrics(s: Subject) -> str:
+def across_metrics(s: ReportData) -> str:
     if not s.is_multi_metric or s.normalised.empty:
         return ""
     (first, best), (second, following) = s.normalised.mean().nlargest(2).items()
     return (
-        f"Over {w.count(len(s.study['metrics']), 'metric')}, {s.model_title[first]} has the "
+        f"Over {w.count(len(s.study.metrics), 'metric')}, {s.model_title[first]} has the "
         f"highest mean normalised score, {best:.3f}, and {s.model_title[second]} {following:.3f}."
     )
 
 
-def _no_better_than_baseline(s: Subject) -> str:
-    baseline = s.sign() * s.baseline()
-    weak = [s.dataset_title[name] for name in s.scored if s.merit.loc[name].max() <= baseline[name]]
+def _no_better_than_baseline(s: ReportData) -> str:
+    beaten = ~s.below_baseline & s.merit.notna()
+    weak = [s.dataset_title[name] for name in beaten.index[~beaten.any(axis=1)]]
     return f"No model beats a constant prediction on {w.join(weak, 4)}." if weak else ""
-
-
-def _withheld(s: Subject) -> str:
-    leaks = [(n, x) for n in s.datasets for x in s.leaks(n, closed=True) if x["kind"] == "giveaway"]
-    if not leaks:
-        return ""
-    sentences = [f"In {s.dataset_title[name]}, {w.leak(leak)}." for name, leak in leaks[:2]]
-    if others := [s.dataset_title[name] for name, _ in leaks[2:]]:
-        sentences.append(f"The same holds for {w.join(dict.fromkeys(others), 5)}.")
-    advice = "No model saw such a column. If it is known at the time of predicting, `keep` it."
-    return " ".join([*sentences, advice])
-
-
-def _open_leak(title: str, leak: Json) -> str:
-    if leak["kind"] == "giveaway":  # the study keeps it on purpose, or has no other column
-        return f"{title}'s scores hold only if this is known when predicting: {w.leak(leak)}."
-    return f"{title} leaks, so its scores are too good: {w.leak(leak)}."
-
-
-def _trust(s: Subject) -> tuple[str, bool]:
-    leaky = [name for name in s.datasets if s.leaks(name, closed=False)]
-    related = {
-        name: leak
-        for name in s.datasets
-        for leak in reversed(s.leaks(name, closed=True))
-        if leak["kind"] != "giveaway"
-    }
-    small = [name for name in s.datasets if not s.data[name]["audited"]]
-
-    def titles(names: Iterable[str]) -> str:
-        return w.join((s.dataset_title[name] for name in names), 4)
-
-    sentences = [_open_leak(titles([n]), s.leaks(n, closed=False)[0]) for n in leaky[:2]]
-    if leaky[2:]:
-        sentences.append(f"The audit also found leaks in {titles(leaky[2:])}.")
-    if len(related) == 1 and (leak := next(iter(related.values())))["material"]:
-        sentences.append(f"Related rows of {titles(related)} were kept together: {w.leak(leak)}.")
-    elif related:
-        sentences.append(f"Related rows were kept together in {titles(related)}.")
-    if small:
-        sentences.append(f"There are too few rows to audit {titles(small)}.")
-    if len({*leaky, *small}) < len(s.datasets):
-        sentences.append(f"The audit found no open leak{' in the rest' if leaky or small else ''}.")
-    return " ".join(sentences), bool(leaky)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn import metrics
 
+from bakeoff._sklearn_compat import response_methods
 from bakeoff.errors import BakeoffError
 from bakeoff.scoring.catalogue import Own, describe
 from bakeoff.scoring.predictions import Predictions
@@ -38,12 +39,8 @@ def scorer(name: str, n_classes: int) -> Any:
 
 def needs(name: str, n_classes: int) -> str:
     """What the metric is computed from: "labels", "probabilities" or any "scores"."""
-    preferred = np.atleast_1d(scorer(name, n_classes)._response_method)[0]
+    preferred = response_methods(scorer(name, n_classes))[0]
     return {"predict": "labels", "predict_proba": "probabilities"}.get(preferred, "scores")
-
-
-def direction(name: str) -> int:
-    return describe(name).direction
 
 
 def score(name: str, predictions: Predictions, y: np.ndarray) -> float:
@@ -54,7 +51,8 @@ def score(name: str, predictions: Predictions, y: np.ndarray) -> float:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return direction(name) * float(scorer(name, n_classes)(predictions, None, y)) + 0.0
+            merit = float(scorer(name, n_classes)(predictions, None, y))
+            return describe(name).direction * merit + 0.0
         except ValueError:
             if len(np.unique(y)) < n_classes:
                 return np.nan

@@ -82,6 +82,8 @@ class Outcome:
     seconds: float = 0.0
     engine: str = "library"
     coefficients: np.ndarray | None = None
+    # What went wrong in a shortcut, if the library had to fit the candidate after all.
+    fault: str | None = None
 
 
 def concatenate(parts: Sequence[Predictions]) -> Predictions:

@@ -17,6 +17,7 @@ from bakeoff.models.catalogue import CATALOGUE
 from bakeoff.study.schema import Published, Study
 
 M = TypeVar("M", bound=BaseModel)
+MAX_VALUES = 2_000_000
 _DESCRIBING = ("title", "description", "abstract", "introduction", "discussion", "conclusion")
 _OF_ONE_TABLE = ("title", "citation", "repeats", "class_names")
 _REPLACED_WHOLE = ("source", "grid", "random")
@@ -47,17 +48,25 @@ def load_study(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None
             f"datasets.{empty[0]} is empty. Give it a `source` and a `target`. If null is meant to "
             "remove it from another study, name that study under `extends`."
         )
-    return _validate(Study, settings, paths[-1].name if paths else "The study")
+    return validate(Study, settings, paths[-1].name if paths else "The study")
 
 
 def load_published(path: Path) -> Published:
-    return _validate(Published, _read(path), path.name)
+    return validate(Published, _read(path), path.name)
 
 
 def _read(path: Path) -> Json:
     try:
         # YAML 1.2: `yes` stays a label, `1e-3` is a number, and a repeated key is an error.
-        settings = YAML(typ="safe", pure=True).load(path)
+        yaml = YAML(typ="safe", pure=True)
+        if _size(yaml.compose(path), {}) > MAX_VALUES:
+            raise BakeoffError(
+                f"With its aliases written out, {path.name} has more than {MAX_VALUES:,} values. "
+                "Use fewer aliases (*name) inside one another."
+            )
+        settings = yaml.load(path)
+    except RecursionError as error:
+        raise BakeoffError(f"{path.name} is nested too deeply, or within itself.") from error
     except OSError as error:
         raise BakeoffError(f"Cannot read {path}: {error.strerror}.") from error
     except (YAMLError, UnicodeError) as error:
@@ -73,6 +82,15 @@ def _read(path: Path) -> Json:
             "To start from a table, run: bakeoff init TABLE --target COLUMN"
         )
     return settings
+
+
+def _size(node: Any, sizes: dict[int, int]) -> int:
+    """The number of values under a node. Each node is visited once, however often it is aliased."""
+    if id(node) not in sizes:
+        children = node if isinstance(node, tuple) else getattr(node, "value", "")
+        below = [] if isinstance(children, str) else [_size(child, sizes) for child in children]
+        sizes[id(node)] = 1 + sum(below)
+    return sizes[id(node)]
 
 
 def _with_ancestors(settings: Json, path: Path, seen: tuple[Path, ...]) -> Json:
@@ -113,8 +131,9 @@ def _anchored(settings: Json, folder: Path) -> Json:
         return section | {key: anchor(section[key]) for key in keys if key in section}
 
     settings = within(settings, ("templates", "published"))
-    if isinstance(datasets := settings.get("datasets"), dict):
-        settings["datasets"] = {name: within(entry, ["source"]) for name, entry in datasets.items()}
+    for section, key in (("datasets", "source"), ("models", "inputs")):
+        if isinstance(entries := settings.get(section), dict):
+            settings[section] = {name: within(entry, [key]) for name, entry in entries.items()}
     return settings
 
 
@@ -122,7 +141,8 @@ def _merge(base: Json, overlay: Json, path: tuple[str, ...] = ()) -> Json:
     merged = dict(base)
     for key, value in overlay.items():
         whole = len(path) == 2 and key in _REPLACED_WHOLE
-        if value is None and key in base and path[2:] != ("params",):
+        means_none = path[2:] == ("params",) or (path[2:3] == ("variants",) and len(path) > 3)
+        if value is None and key in base and not means_none:
             del merged[key]
         elif isinstance(value, dict) and isinstance(base.get(key), dict) and not whole:
             merged[key] = _merge(_inheritable(base[key], value, path), value, (*path, key))
@@ -147,7 +167,7 @@ def _nothing_to_remove(section: str, name: str, entries: Json) -> str:
     return f"{section}.{name}: null removes an entry, but there is none of that name. {advice}"
 
 
-def _validate(model: type[M], settings: Json, origin: str) -> M:
+def validate(model: type[M], settings: Json, origin: str) -> M:
     try:
         return model.model_validate(settings)
     except ValidationError as error:

@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 from bakeoff.models.catalogue import CATALOGUE
 from bakeoff.scoring.catalogue import METRICS
 from bakeoff.study import schema
+from bakeoff.study.partition import Partition
 
 _MARKER = "<!-- The rest of this page is written by `make docs`. -->\n"
 _SECTIONS: dict[str, type[BaseModel]] = {
@@ -29,20 +30,23 @@ def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "required"
     unset = field.default in (None, [], {}) or isinstance(field.default, BaseModel)
-    return "" if unset else f"`{json.dumps(field.default)}`"
+    return "" if unset else f"`{json.dumps(field.default, default=Partition.as_written)}`"
 
 
 def _tables() -> str:
     text = ""
     for title, model in _SECTIONS.items():
-        keys = [[f"`{k}`", _default(f), f.description or ""] for k, f in model.model_fields.items()]
+        fields = sorted(model.model_fields.items(), key=lambda item: not item[1].is_required())
+        keys = [[f"`{key}`", _default(field), field.description or ""] for key, field in fields]
         text += _table(title, ["Key", "Default", "Meaning"], keys)
     learners = [
         [
             f"`{name}`",
             entry.title,
             ", ".join(
-                ["classes"] * bool(entry.classifier) + ["quantities"] * bool(entry.regressor)
+                kind
+                for kind, path in (("classes", entry.classifier), ("quantities", entry.regressor))
+                if path
             ),
             "; ".join(f"{key} `{json.dumps(values)}`" for key, values in entry.grid.items()),
         ]

@@ -1,37 +1,34 @@
-"""Fills in what a study leaves to the catalogue, giving the plain data that jobs work from."""
+"""Fills in what a study leaves to the catalogue, and spells out its variants."""
 
 from importlib.util import find_spec
-from math import prod
 from pathlib import Path
+from typing import Any
 
 from bakeoff.errors import BakeoffError, nearest
-from bakeoff.files import Json
 from bakeoff.models.catalogue import CATALOGUE, Learner
 from bakeoff.scoring.catalogue import METRICS, describe
-from bakeoff.study.loading import find_study, load_published, load_study
-from bakeoff.study.schema import Model, Study
+from bakeoff.study.loading import find_study, load_published, load_study, validate
+from bakeoff.study.partition import Partition
+from bakeoff.study.resolved import Publication, ResolvedDataset, ResolvedModel, ResolvedStudy
+from bakeoff.study.schema import AS_IS, Dataset, Model, Study, Task
 
 MAX_CANDIDATES = 100_000
+_NOT_IN_A_VARIANT = ("source", "variants")
 
 
-def resolve(study: Study) -> Json:
+def resolve(study: Study) -> ResolvedStudy:
     """The study with every default stated, and independent of the order of its keys."""
     resolved = _resolve_protocol(study)
     if study.templates and not Path(study.templates).is_dir():
         raise BakeoffError(f"templates: {study.templates} is not a folder.")
-    if study.published:
-        published = load_published(Path(study.published))
-        resolved["published"] = published.model_dump(mode="json")
-        resolved["published"]["departures"] = _departures(resolved, published.study)
-    return resolved
+    if not study.published:
+        return resolved
+    published = load_published(Path(study.published))
+    publication = Publication(**dict(published), departures=_departures(resolved, published.study))
+    return resolved.model_copy(update={"published": publication})
 
 
-def count_candidates(model: Json) -> int:
-    points = sum(prod(map(len, grid.values())) for grid in model["grid"])
-    return int(points * (model["budget"] if model["random"] else 1))
-
-
-def _resolve_protocol(study: Study) -> Json:
+def _resolve_protocol(study: Study) -> ResolvedStudy:
     learners = {name: _learner(name, model) for name, model in study.models.items()}
     task = _task(study, learners)
     metric = study.metric or {"classification": "accuracy", "regression": "r2"}[task]
@@ -54,15 +51,50 @@ def _resolve_protocol(study: Study) -> Json:
             models[name] = _resolve_model(name, model, learner, task, study)
     if not models:
         raise BakeoffError("models: none of the optional models is installed. Install one.")
-    settings = study.model_dump(mode="json", exclude={"extends"})
-    return settings | {
-        "datasets": dict(sorted(settings["datasets"].items())),
+    datasets = _resolve_datasets(study.datasets)
+    partitions = study.partitions
+    if "partitions" not in study.model_fields_set and any(d.blocks for d in datasets.values()):
+        partitions = [Partition.parse("cv5")]  # a holdout would leave most blocks untested
+    stated = dict(study) | {
+        "datasets": datasets,
         "models": models,
         "skipped": skipped,
+        "partitions": partitions,
         "task": task,
         "metric": metric,
         "metrics": metrics,
+        "published": None,
     }
+    return ResolvedStudy.model_validate(stated)
+
+
+def _resolve_datasets(datasets: dict[str, Dataset]) -> dict[str, ResolvedDataset]:
+    """Named variants take a data set's place. `as-is` alone stands beside it."""
+    resolved: dict[str, ResolvedDataset] = {}
+    for base, dataset in sorted(datasets.items()):
+        stated = dataset.model_dump(exclude={"variants"})
+        own = []
+        if dataset.variants.keys() <= {AS_IS}:
+            own.append(ResolvedDataset(**stated, base=base))
+        for variant, overlay in sorted(dataset.variants.items()):
+            where = f"datasets.{base}.variants.{variant}"
+            if shared := [key for key in overlay or {} if key in _NOT_IN_A_VARIANT]:
+                raise BakeoffError(
+                    f"{where}: a variant has no `{shared[0]}` of its own. Add another data set."
+                )
+            merged = stated | {"title": None} | (overlay or {})
+            laid = validate(Dataset, {k: v for k, v in merged.items() if v is not None}, where)
+            if dataset.title and not laid.title:
+                laid.title = f"{dataset.title}/{variant}"
+            own.append(ResolvedDataset(**dict(laid), base=base, variant=variant))
+        for each in own:
+            name = base if each.variant is None else f"{base}/{each.variant}"
+            if name in resolved:
+                raise BakeoffError(
+                    f"datasets: {name!r} names a data set and a variant. Rename one."
+                )
+            resolved[name] = each
+    return resolved
 
 
 def _learner(name: str, model: Model) -> Learner:
@@ -79,16 +111,18 @@ def _learner(name: str, model: Model) -> Learner:
     return CATALOGUE[entry]
 
 
-def _task(study: Study, learners: dict[str, Learner]) -> str:
+def _task(study: Study, learners: dict[str, Learner]) -> Task:
     if study.task:
         return study.task
     if named := study.metric or next(iter(study.metrics), None):
-        return describe(named).task
+        return "regression" if describe(named).task == "regression" else "classification"
     regressors_only = any(not learner.classifier for learner in learners.values())
     return "regression" if regressors_only else "classification"
 
 
-def _resolve_model(name: str, model: Model, learner: Learner, task: str, study: Study) -> Json:
+def _resolve_model(
+    name: str, model: Model, learner: Learner, task: Task, study: Study
+) -> ResolvedModel:
     classifies = task == "classification"
     estimator = learner.classifier if classifies else learner.regressor
     if estimator is None:
@@ -101,6 +135,11 @@ def _resolve_model(name: str, model: Model, learner: Learner, task: str, study: 
     calibration = model.calibration or study.calibration
     if not classifies and (model.cutoff or calibration != ["none"]):
         raise BakeoffError(f"models.{name}: cutoff and calibration need classes. Remove them.")
+    if absent := [path for path in model.inputs if not Path(path).is_file()]:
+        raise BakeoffError(
+            f"models.{name}.inputs: there is no file {absent[0]}. Paths are relative to the "
+            "study file."
+        )
     grids = model.grid
     if grids is None:
         defaults = {} if model.random else learner.grid
@@ -113,35 +152,44 @@ def _resolve_model(name: str, model: Model, learner: Learner, task: str, study: 
                 f"models.{name}: {min(twice)!r} stands in more than one of params, grid and "
                 "random. Keep it in one."
             )
-    resolved = model.model_dump(mode="json", exclude={"learner", "optional"}) | {
-        "estimator": estimator,
-        "params": dict(sorted((learner.params | model.params).items())),
-        "grid": grids,
-        "random": dict(sorted(model.random.items())),
-        "scale": learner.scale if model.scale is None else model.scale,
-        "scale_target": learner.scale_target and not classifies,
-        "calibration": calibration,
-        "title": model.title or (name if model.learner else learner.title),
-        "effort": learner.effort,
-    }
-    if (count := count_candidates(resolved)) > MAX_CANDIDATES:
+    distributions: dict[str, Any] = model.random  # validated by the schema
+    resolved = ResolvedModel(
+        estimator=estimator,
+        params=dict(sorted((learner.params | model.params).items())),
+        scale=learner.scale if model.scale is None else model.scale,
+        scale_target=learner.scale_target and not classifies,
+        grid=grids,
+        random=dict(sorted(distributions.items())),
+        budget=model.budget,
+        calibration=calibration,
+        cutoff=model.cutoff,
+        inputs=model.inputs,
+        time_limit=model.time_limit,
+        title=model.title or (name if model.learner else learner.title),
+        effort=learner.effort,
+    )
+    if resolved.n_candidates > MAX_CANDIDATES:
         raise BakeoffError(
-            f"models.{name}: {count:,} candidates is past the limit of {MAX_CANDIDATES:,}. "
-            "Use `random` with a `budget`."
+            f"models.{name}: {resolved.n_candidates:,} candidates is past the limit of "
+            f"{MAX_CANDIDATES:,}. Use `random` with a `budget`."
         )
     return resolved
 
 
-def _departures(resolved: Json, original_name: str | None) -> list[str]:
-    """The settings in which this study differs from the one that the published figures go with."""
+def _departures(ours: ResolvedStudy, original_name: str | None) -> list[str]:
+    """The settings in which a study differs from the one that the published figures go with."""
     if not original_name:
         return []
-    original = _resolve_protocol(load_study([find_study(original_name)]))
+    theirs = _resolve_protocol(load_study([find_study(original_name)]))
     keys = ("seeds", "folds", "validation", "metric", "select", "scaling")
-    changed = [key for key in keys if resolved[key] != original[key]]
+    changed = [key for key in keys if getattr(ours, key) != getattr(theirs, key)]
+    harmless = ("source", "class_names", "title", "citation", "time_limit")
     for section in ("datasets", "models"):
-        for name in sorted(resolved[section].keys() & original[section].keys()):
-            ours, theirs = resolved[section][name], original[section][name]
-            harmless = ("source", "class_names", "title", "citation", "time_limit")
-            changed += [f"{name}.{k}" for k in ours if k not in harmless and ours[k] != theirs[k]]
+        own, original = getattr(ours, section), getattr(theirs, section)
+        for name in sorted(own.keys() & original.keys()):
+            changed += [
+                f"{name}.{key}"
+                for key, value in own[name]
+                if key not in harmless and value != getattr(original[name], key)
+            ]
     return changed

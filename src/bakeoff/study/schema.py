@@ -1,7 +1,6 @@
 """The typed study model. Its docstrings are the reference in the docs."""
 
-import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -14,8 +13,13 @@ from pydantic import (
 )
 
 from bakeoff.errors import nearest
+from bakeoff.study.partition import Partition, PartitionField
 
 MAX_TUPLES = 100_000
+# The variant that uses a table as it is, beside the cautious answer under the data set's own name.
+AS_IS = "as-is"
+Task = Literal["classification", "regression"]
+Calibration = Literal["none", "platt", "isotonic"]
 
 
 def _as_list(value: Any) -> Any:
@@ -24,18 +28,6 @@ def _as_list(value: Any) -> Any:
 
 def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
-
-
-def _partition(value: Any) -> Any:
-    share = isinstance(value, float) and 0 < value < 1
-    rows = type(value) is int and value >= 10
-    named = isinstance(value, str) and re.fullmatch(r"all|loo|cv([2-9]|[1-9]\d)", value)
-    if not (share or rows or named):
-        raise ValueError(
-            f"{value!r} is not a partition. Write a training share such as 0.8, a number of "
-            "training rows (10 or more), cv5, loo or all"
-        )
-    return value
 
 
 def _threshold(value: Any) -> Any:
@@ -47,21 +39,29 @@ def _threshold(value: Any) -> Any:
     return value
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"{name!r} is no encoding. Write one such as utf-8 or cp1251") from None
+    return name
+
+
 def _in_order(values: list[Any]) -> list[Any]:
     if len(set(values)) < len(values):
         raise ValueError("a value is listed twice; remove the repeat")
-    return sorted(values, key=lambda value: (isinstance(value, str), value))
+    return sorted(values)
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
 Texts = Annotated[list[Text], BeforeValidator(_as_list)]
 Seed = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
 Share = Annotated[float, Field(gt=0, lt=1)]
-Partition = Annotated[int | float | str, BeforeValidator(_partition)]
 Values = Annotated[list[JsonValue], Field(min_length=1), BeforeValidator(_as_list)]
-Calibrations = Annotated[
-    list[Literal["none", "platt", "isotonic"]], Field(min_length=1), BeforeValidator(_as_list)
-]
+Calibrations = Annotated[list[Calibration], Field(min_length=1), BeforeValidator(_as_list)]
+
+
+S = TypeVar("S", bound="Section")
 
 
 class Section(BaseModel):
@@ -70,10 +70,16 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _name_the_nearest_key(cls, data: Any) -> Any:
-        for key in data if isinstance(data, dict) else ():
+        if not isinstance(data, dict):
+            return {} if data is None else data
+        for key in data:
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key {key!r}. {nearest(str(key), cls.model_fields)}")
-        return {} if data is None else data
+        return data
+
+    def part(self, kind: type[S]) -> S:
+        """These settings cut down to those of a narrower section."""
+        return kind.model_construct(**{name: getattr(self, name) for name in kind.model_fields})
 
 
 class Source(Section):
@@ -93,9 +99,30 @@ def _as_sources(value: Any) -> Any:
     return [{"location": item} if isinstance(item, str) else item for item in _as_list(value)]
 
 
-class Dataset(Section):
-    source: Annotated[list[Source], Field(min_length=1), BeforeValidator(_as_sources)]
-    """Where the table is, or a list of places tried in order."""
+class Reading(Section):
+    """How a file's cells are read."""
+
+    missing: Texts = []
+    """Further spellings of an empty cell."""
+    merge_spellings: bool | None = None
+    """Whether `Male` and `male` are one value. By default they are if one of them is rare."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, where the file leaves it ambiguous."""
+    dayfirst: bool | None = None
+    """Whether 01/02/2024 is 1 February, where the file leaves it ambiguous."""
+    first_year: Annotated[int, Field(ge=1000, le=9000)] | None = None
+    """The earliest year that two digits can mean, where the file leaves it ambiguous."""
+    header: bool | None = None
+    """Whether the file has a row of names. If not, they are `column 1`, `column 2` and so on."""
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    """Such as cp1251. Unicode, Windows-1252 and the East Asian code pages are detected."""
+    sheet: Text | None = None
+    """The sheet of a workbook, where several have the target."""
+
+
+class Preparation(Reading):
+    """All that decides a data set's prepared table."""
+
     target: Text
     """The column to predict."""
     positive: Texts = []
@@ -106,38 +133,26 @@ class Dataset(Section):
     """Names for the two classes that `positive` or `above` makes, the positive one second."""
     unlabelled: Texts = []
     """Labels that mean "not known". Like blank targets, they never train and are scored."""
+    columns: Texts = []
+    """Use only these columns as features."""
     drop: Texts = []
     """Columns to leave out."""
     keep: Texts = []
-    """Columns to use although they look like identifiers or give the target away."""
+    """Columns to use as they are, although they may name subjects or give the target away."""
     categorical: Texts = []
     """Columns whose values are codes, not quantities."""
-    missing: Texts = []
-    """Further spellings of an empty cell."""
-    merge_spellings: bool = True
-    """Treat labels and categories that differ in case, spacing or a final dot as one."""
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark, where the file leaves it ambiguous."""
-    dayfirst: bool | None = None
-    """Whether 01/02/2024 is 1 February, where the file leaves it ambiguous."""
-    sheet: Text | None = None
-    """The sheet of a workbook, where several have the target."""
     group: Text | None = None
     """Rows with the same value in this column never span a split or a fold."""
     time: Text | None = None
     """Test and validate only on rows that are later in this column."""
     blocks: Annotated[int, Field(ge=2)] | None = None
     """Keep this many runs of neighbouring rows together; per class, if rows are sorted by class."""
-    repeats: Literal["together", "split"] = "together"
-    """Keep copied rows, rows with one ID, and alike neighbours together in splits, or do not."""
+    repeats: Literal["together", "near", "split"] = "together"
+    """Keep copies and a named subject's rows `together`; `near` copies too; or `split` any rows."""
     sample: Annotated[int, Field(ge=10)] | None = None
     """Use a stratified sample of this many rows."""
     sample_seed: Seed = 42
     """The seed of that sample."""
-    title: Text | None = None
-    """The name shown in the report."""
-    citation: Text | None = None
-    """Listed in the report's references."""
 
     @model_validator(mode="after")
     def _one_way_each(self) -> Self:
@@ -150,6 +165,17 @@ class Dataset(Section):
         if self.blocks and self.time:
             raise ValueError("give either blocks or time, not both")
         return self
+
+
+class Dataset(Preparation):
+    source: Annotated[list[Source], Field(min_length=1), BeforeValidator(_as_sources)]
+    """Where the table is, or a list of places tried in order."""
+    variants: dict[Text, dict[str, JsonValue] | None] = {}
+    """Named overlays of these settings, compared side by side. `null` restores a default."""
+    title: Text | None = None
+    """The name shown in the report."""
+    citation: Text | None = None
+    """Listed in the report's references."""
 
 
 def _distribution(value: Any) -> Any:
@@ -188,6 +214,8 @@ class Model(Section):
     """The probability from which class 1 is predicted, fixed or tuned on validation rows."""
     time_limit: Annotated[float, Field(gt=0)] | None = None
     """Seconds that each of this model's jobs may take before it counts as failed."""
+    inputs: Texts = []
+    """Data files that the estimator reads. A change in one refits the model."""
     optional: bool = False
     """Leave the model out, and say so, if its package is not installed."""
     title: Text | None = None
@@ -213,8 +241,11 @@ class Study(Section):
     models: Annotated[dict[Text, Model], Field(min_length=1)]
     """The models, by name."""
     partitions: Annotated[
-        list[Partition], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_in_order)
-    ] = [0.8]
+        list[PartitionField],
+        Field(min_length=1),
+        BeforeValidator(_as_list),
+        AfterValidator(_in_order),
+    ] = [Partition.parse(0.8)]
     """Training shares, numbers of training rows, `cv5` (any number of folds), `loo` or `all`."""
     seeds: Annotated[
         list[Seed], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_in_order)
@@ -224,7 +255,7 @@ class Study(Section):
     """Folds for tuning."""
     validation: Share | None = None
     """Tune on this share of the training rows instead of on folds, and do not refit on it."""
-    task: Literal["classification", "regression"] | None = None
+    task: Task | None = None
     """By default it follows from the metric, or from the models."""
     metric: str | None = None
     """Tuned on. By default `accuracy` for classes and `r2` for quantities."""
@@ -267,7 +298,8 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
-        tuples = len(self.datasets) * len(self.partitions) * len(self.seeds) * len(self.models)
+        tables = sum(len(dataset.variants) or 1 for dataset in self.datasets.values())
+        tuples = tables * len(self.partitions) * len(self.seeds) * len(self.models)
         if tuples > MAX_TUPLES:
             raise ValueError(
                 f"{tuples:,} tuples is past the limit of {MAX_TUPLES:,}; split the study"

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from bakeoff.report.subject import Subject
-from bakeoff.report.wording import shorten
+from bakeoff.report.report_data import ReportData
 from bakeoff.scoring.catalogue import describe
+from bakeoff.wording import shorten
 
 T = TypeVar("T")
 WIDTH = 6.6
@@ -48,7 +48,7 @@ _COLOURS = (
 _MARKERS = "osD^vPX*<>h"
 
 
-def look(s: Subject, model: str) -> dict[str, Any]:
+def look(s: ReportData, model: str) -> dict[str, Any]:
     at = s.models.index(model)
     return {"color": _COLOURS[at % len(_COLOURS)], "marker": _MARKERS[at % len(_MARKERS)]}
 
@@ -57,15 +57,17 @@ def scale(metric: str) -> int:
     return 100 if describe(metric).percent else 1
 
 
-def model_legend(s: Subject) -> list[Line2D]:
+def model_legend(s: ReportData) -> list[Line2D]:
     return [Line2D([], [], label=shorten(s.model_title[m], 30), **look(s, m)) for m in s.models]
 
 
-def label_models(s: Subject, axes: Axes) -> None:
+def label_models(s: ReportData, axes: Axes) -> None:
     """One row per model, named at the left edge of the figure."""
     spec = axes.get_subplotspec()
     named = spec is None or spec.is_first_col()
-    axes.set_yticks(range(len(s.models)), [shorten(s.model_title[m]) * named for m in s.models])
+    axes.set_yticks(
+        range(len(s.models)), [shorten(s.model_title[m]) if named else "" for m in s.models]
+    )
     axes.set_ylim(len(s.models) - 0.5, -0.5)
     axes.grid(axis="y", color="#e8e8e8")
     axes.set_axisbelow(True)
@@ -76,7 +78,9 @@ def shade(axes: Axes, values: np.ndarray, texts: Callable[[float], str], **limit
     image = axes.imshow(np.ma.masked_invalid(values), aspect="auto", **{"cmap": "Blues", **limits})
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
-    for (row, column), value in np.ndenumerate(values if max(values.shape) <= 12 else []):
+    if max(values.shape) > 12:
+        return
+    for (row, column), value in np.ndenumerate(values):
         if not np.isnan(value):
             colour = "white" if np.mean(image.to_rgba(np.array([value]))[0][:3]) < 0.5 else "black"
             size = 6.5 if values.shape[1] <= 4 else 5.5

@@ -6,21 +6,23 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bakeoff.report import wording as w
+from bakeoff import wording as w
 from bakeoff.report.figures.canvas import GREY, look, panels, scale
-from bakeoff.report.subject import Subject
-from bakeoff.report.wording import shorten
+from bakeoff.report.report_data import ReportData
+from bakeoff.wording import shorten
 
 _SHOWN = 10
 
 
-def _bars(s: Subject, field: str, depth: int | None, factor: int, label: str) -> Iterator[Figure]:
+def _bars(
+    s: ReportData, field: str, depth: int | None, factor: int, label: str
+) -> Iterator[Figure]:
     """For each data set, the best of its first `depth` models that has `field`."""
     found = {}
     for dataset in s.detailed:
         for model in s.order(dataset)[:depth]:
             values = (
-                pd.DataFrame([detail[field] for detail in s.headline_details[dataset, model]])
+                pd.DataFrame([getattr(run.result, field) for run in s.runs(dataset, model)])
                 .mean()
                 .dropna()
             )
@@ -41,17 +43,17 @@ def _bars(s: Subject, field: str, depth: int | None, factor: int, label: str) ->
     return panels(list(found), lambda cell: s.panel_title(*cell), draw, columns=2)
 
 
-def importance(s: Subject) -> Iterator[Figure]:
+def importance(s: ReportData) -> Iterator[Figure]:
     return _bars(
         s,
         "importance",
         1,
         scale(s.metric),
         f"Loss in {w.metric_label(s.metric)}"
-        if s.sign() > 0
+        if s.direction > 0
         else f"Rise in {w.metric_label(s.metric)}",
     )
 
 
-def coefficients(s: Subject) -> Iterator[Figure]:
+def coefficients(s: ReportData) -> Iterator[Figure]:
     return _bars(s, "coefficients", None, 1, "Coefficient")

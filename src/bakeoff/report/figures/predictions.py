@@ -9,10 +9,10 @@ from matplotlib.lines import Line2D
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from bakeoff.analysis.stored import pooled
 from bakeoff.report.figures.canvas import GREY, look, model_legend, panels, shade
-from bakeoff.report.subject import Subject
-from bakeoff.report.wording import shorten
+from bakeoff.report.report_data import ReportData
+from bakeoff.scoring.stored import pooled
+from bakeoff.wording import shorten
 
 _RIGHT = "#56B4E9"
 _MOST_POINTS = 2000
@@ -20,7 +20,7 @@ _MOST_CLASSES_NAMED = 26
 
 
 def _probabilities(
-    s: Subject, dataset: str, *chosen_by: str
+    s: ReportData, dataset: str, *chosen_by: str
 ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     for model in reversed(s.order(dataset)):  # the best is drawn last, on top
         predictions, truth = pooled(s.blocks(dataset, model, *chosen_by))
@@ -29,16 +29,17 @@ def _probabilities(
 
 
 def _curves(
-    s: Subject, draw: Callable[[Axes, str], None], markers: bool = False
+    s: ReportData, draw: Callable[[Axes, str], None], markers: bool = False
 ) -> Iterator[Figure]:
     legend = model_legend(s)
-    for line in () if markers else legend:
-        line.set_marker("")
-    binary = [name for name in s.detailed if len(s.data[name]["classes"]) == 2 or markers]
+    if not markers:
+        for line in legend:
+            line.set_marker("")
+    binary = [name for name in s.detailed if len(s.data[name].classes) == 2 or markers]
     return panels(binary, s.dataset_title.__getitem__, draw, height=1.8, legend=legend)
 
 
-def roc(s: Subject) -> Iterator[Figure]:
+def roc(s: ReportData) -> Iterator[Figure]:
     def draw(axes: Axes, dataset: str) -> None:
         axes.plot([0, 1], [0, 1], ":", color=GREY)
         for model, chances, truth in _probabilities(s, dataset, "roc_auc"):
@@ -48,22 +49,20 @@ def roc(s: Subject) -> Iterator[Figure]:
     return _curves(s, draw)
 
 
-def precision_recall(s: Subject) -> Iterator[Figure]:
+def precision_recall(s: ReportData) -> Iterator[Figure]:
     def draw(axes: Axes, dataset: str) -> None:
         for model, chances, truth in _probabilities(s, dataset, "average_precision"):
             precision, recall, _ = metrics.precision_recall_curve(
                 truth, chances[:, 1], drop_intermediate=True
             )
             axes.plot(recall, precision, color=look(s, model)["color"], drawstyle="steps-post")
-        axes.axhline(
-            s.data[dataset]["counts"][1] / s.data[dataset]["rows"], linestyle=":", color=GREY
-        )
+        axes.axhline(s.data[dataset].counts[1] / s.data[dataset].rows, linestyle=":", color=GREY)
         axes.set(xlabel="Recall", ylabel="Precision", ylim=(0, 1.03))
 
     return _curves(s, draw)
 
 
-def reliability(s: Subject) -> Iterator[Figure]:
+def reliability(s: ReportData) -> Iterator[Figure]:
     def draw(axes: Axes, dataset: str) -> None:
         for model, chances, truth in _probabilities(s, dataset, "log_loss", "rms", "brier"):
             binary = chances.shape[1] == 2
@@ -81,8 +80,8 @@ def reliability(s: Subject) -> Iterator[Figure]:
     return _curves(s, draw, markers=True)
 
 
-def _name_classes(s: Subject, dataset: str, axes: Axes, *, both: bool) -> None:
-    labels = [shorten(label, 20) for label in s.data[dataset]["classes"]]
+def _name_classes(s: ReportData, dataset: str, axes: Axes, *, both: bool) -> None:
+    labels = [shorten(label, 20) for label in s.data[dataset].classes]
     step = 1 + (len(labels) - 1) // _MOST_CLASSES_NAMED
     places, labels = range(0, len(labels), step), labels[::step]
     size = 7.5 if len(labels) <= 12 else 5
@@ -100,9 +99,9 @@ def _name_classes(s: Subject, dataset: str, axes: Axes, *, both: bool) -> None:
 
 
 def _best(
-    s: Subject, draw: Callable[[Axes, str], None], legend: list[Line2D] | None = None
+    s: ReportData, draw: Callable[[Axes, str], None], legend: list[Line2D] | None = None
 ) -> Iterator[Figure]:
-    classes = [s.data[name]["classes"] for name in s.detailed]
+    classes = [s.data[name].classes for name in s.detailed]
     many = any(len(labels) > 6 or sum(map(len, labels)) > 18 for labels in classes)
     return panels(
         s.detailed,
@@ -114,7 +113,7 @@ def _best(
     )
 
 
-def confusion(s: Subject) -> Iterator[Figure]:
+def confusion(s: ReportData) -> Iterator[Figure]:
     def draw(axes: Axes, dataset: str) -> None:
         predictions, truth = pooled(s.blocks(dataset, s.order(dataset)[0]))
         counts = metrics.confusion_matrix(
@@ -127,7 +126,7 @@ def confusion(s: Subject) -> Iterator[Figure]:
     return _best(s, draw)
 
 
-def own_class_probability(s: Subject) -> Iterator[Figure]:
+def own_class_probability(s: ReportData) -> Iterator[Figure]:
     marks = {True: ("o", "right"), False: ("x", "wrong")}
 
     def draw(axes: Axes, dataset: str) -> None:
@@ -163,7 +162,7 @@ def _some(n_rows: int) -> np.ndarray:
     return np.random.default_rng(0).permutation(n_rows)[:_MOST_POINTS]
 
 
-def _quantities(s: Subject, axes: Axes, dataset: str, residuals: bool) -> None:
+def _quantities(s: ReportData, axes: Axes, dataset: str, residuals: bool) -> None:
     best = s.order(dataset)[0]
     predictions, truth = pooled(s.blocks(dataset, best))
     rows = _some(len(truth))
@@ -182,9 +181,9 @@ def _quantities(s: Subject, axes: Axes, dataset: str, residuals: bool) -> None:
     )
 
 
-def predicted_against_actual(s: Subject) -> Iterator[Figure]:
+def predicted_against_actual(s: ReportData) -> Iterator[Figure]:
     return _best(s, lambda axes, dataset: _quantities(s, axes, dataset, residuals=False))
 
 
-def residuals(s: Subject) -> Iterator[Figure]:
+def residuals(s: ReportData) -> Iterator[Figure]:
     return _best(s, lambda axes, dataset: _quantities(s, axes, dataset, residuals=True))

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 
 from bakeoff.analysis import ranks
 from bakeoff.report.figures.canvas import look, shade
-from bakeoff.report.subject import Subject
-from bakeoff.report.wording import shorten
+from bakeoff.report.report_data import ReportData
+from bakeoff.wording import shorten
 
 
-def critical_difference(s: Subject) -> Iterator[Figure]:
+def critical_difference(s: ReportData) -> Iterator[Figure]:
     names, n = list(s.mean_ranks.index), len(s.models)
     cliques = s.rank_test.cliques() if s.rank_test else []
     figure = Figure((5.6, 0.8 + 0.2 * n + 0.1 * len(cliques)), layout="constrained")
@@ -39,9 +39,9 @@ def critical_difference(s: Subject) -> Iterator[Figure]:
     yield figure
 
 
-def win_matrix(s: Subject) -> Iterator[Figure]:
+def win_matrix(s: ReportData) -> Iterator[Figure]:
     names = list(s.mean_ranks.index)
-    shares = ranks.win_shares(s.merit).loc[names, names].to_numpy() * 100
+    shares = ranks.win_shares(s.table_merit).loc[names, names].to_numpy() * 100
     shares[np.diag_indices(len(names))] = np.nan
     figure = Figure(
         (min(6.6, 2.4 + 0.35 * len(names)), min(7, 1 + 0.26 * len(names))), layout="constrained"

@@ -9,20 +9,21 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from bakeoff.report import wording as w
+from bakeoff import wording as w
 from bakeoff.report.figures.canvas import GREY, label_models, look, model_legend, panels, scale
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
+from bakeoff.study.partition import Partition
 
 
-def _row_height(s: Subject) -> float:
+def _row_height(s: ReportData) -> float:
     return 0.9 + 0.14 * len(s.models)
 
 
-def _label(s: Subject) -> str:
+def _label(s: ReportData) -> str:
     return w.capital(w.metric_label(s.metric))
 
 
-def by_dataset(s: Subject) -> Iterator[Figure]:
+def by_dataset(s: ReportData) -> Iterator[Figure]:
     means, baseline, factor = s.means(), s.baseline(), scale(s.metric)
 
     def draw(axes: Axes, dataset: str) -> None:
@@ -46,10 +47,11 @@ def by_dataset(s: Subject) -> Iterator[Figure]:
         label_models(s, axes)
         axes.set_xlabel(_label(s))
 
-    return panels(s.scored, s.dataset_title.__getitem__, draw, height=_row_height(s))
+    shown = [variant for name in s.scored for variant in s.variants(name)]
+    return panels(shown, s.dataset_title.__getitem__, draw, height=_row_height(s))
 
 
-def gaps(s: Subject) -> Iterator[Figure]:
+def gaps(s: ReportData) -> Iterator[Figure]:
     shapes = {"train": ("|", 7, "none"), "val": ("o", 6, "none"), "test": ("o", 3.5, None)}
     parts = list(shapes)[: 2 if s.part == "val" else 3]
     means = {part: s.means(part=part) * scale(s.metric) for part in parts}
@@ -82,15 +84,13 @@ def gaps(s: Subject) -> Iterator[Figure]:
     )
 
 
-def learning_curves(s: Subject, sizes: list[str]) -> Iterator[Figure]:
+def learning_curves(s: ReportData, sizes: list[Partition]) -> Iterator[Figure]:
     means, spreads = (
         [s.means(partition=p, of=of) * scale(s.metric) for p in sizes] for of in ("mean", "sd")
     )
 
     def draw(axes: Axes, dataset: str) -> None:
-        rows = np.array(
-            [float(p) if float(p) > 1 else int(float(p) * s.data[dataset]["rows"]) for p in sizes]
-        )
+        rows = np.array([size.training_rows(s.data[dataset].rows) for size in sizes])
         order = rows.argsort()
         for model in s.models:
             mean, sd = (
@@ -111,8 +111,8 @@ def learning_curves(s: Subject, sizes: list[str]) -> Iterator[Figure]:
     return panels(s.detailed, s.dataset_title.__getitem__, draw, legend=model_legend(s))
 
 
-def against_cost(s: Subject) -> Iterator[Figure]:
-    timings = s.results.timings[s.results.timings.partition == s.partition]
+def against_cost(s: ReportData) -> Iterator[Figure]:
+    timings = s.results.timings[s.results.timings.partition == str(s.partition)]
     seconds = (
         (timings.search_seconds + timings.refit_seconds)
         .groupby([timings.dataset, timings.model])

@@ -3,39 +3,42 @@
 import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 
-from bakeoff.analysis.stored import pooled
+from bakeoff import wording as w
 from bakeoff.files import slug
-from bakeoff.report import wording as w
 from bakeoff.report.document import Document
 from bakeoff.report.figures import columns, predictions
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
+from bakeoff.scoring.stored import pooled
 from bakeoff.spreadsheet import write_csv
 
 _MOST_CLASSES, _UNLABELLED_SHOWN = 30, 10
 
 
-def errors(doc: Document, s: Subject) -> None:
+def errors(doc: Document, s: ReportData) -> None:
     doc.heading("Predictions", 2)
     doc.paragraph(
         f"This section shows the {w.PART_NAMES[s.part]} predictions of seed "
-        f"{s.study['seeds'][0]} ({w.partition(s.partition)})."
+        f"{s.study.seeds[0]} ({w.partition(s.partition)})."
     )
-    if s.study["task"] == "regression":
+    if s.study.task == "regression":
         doc.figures(
             "predicted",
-            "Predicted against actual values for the best model, on at most 2,000 rows.",
+            "Predicted against actual values for the recommended model, on at most 2,000 rows.",
             predictions.predicted_against_actual(s),
         )
         doc.figures(
             "residuals",
-            "Residuals of the best model. A curve or a funnel shows structure that it misses.",
+            (
+                "Residuals of the recommended model. A curve or a funnel shows structure that it "
+                "misses."
+            ),
             predictions.residuals(s),
         )
         return
-    doc.paragraph(*(_in_plain_words(s, d) for d in s.detailed if len(s.data[d]["classes"]) == 2))
+    doc.paragraph(*(_in_plain_words(s, d) for d in s.detailed if len(s.data[d].classes) == 2))
     doc.figures(
         "confusion",
-        "Confusion matrices of the best model, in rows of data.",
+        "Confusion matrices of the recommended model, in rows of data.",
         predictions.confusion(s),
     )
     rows = []
@@ -44,7 +47,7 @@ def errors(doc: Document, s: Subject) -> None:
         scores = precision_recall_fscore_support(
             truth, guesses.responses["predict"], labels=guesses.classes_, zero_division=float("nan")
         )
-        for label, *shares, support in list(zip(s.data[dataset]["classes"], *scores, strict=True))[
+        for label, *shares, support in list(zip(s.data[dataset].classes, *scores, strict=True))[
             :_MOST_CLASSES
         ]:
             rows.append(
@@ -55,11 +58,10 @@ def errors(doc: Document, s: Subject) -> None:
                     f"{support:,.0f}",
                 ]
             )
+    where = f", on the first {len(s.detailed)} data sets" if s.detailed != s.scored else ""
     doc.table(
         "classes",
-        "The best model's scores for each class"
-        + f", on the first {len(s.detailed)} data sets" * (len(s.detailed) < len(s.scored))
-        + ".",
+        f"The recommended model's scores for each class{where}.",
         ["Data set", "Class", "Precision", "Recall", "F-score", "Rows"],
         rows,
         left=2,
@@ -67,7 +69,8 @@ def errors(doc: Document, s: Subject) -> None:
     doc.figures(
         "held-out-probability",
         (
-            "The probability that the best model gave each held-out row's actual class, for at "
+            "The probability that the recommended model gave each held-out row's actual "
+            "class, for at "
             "most 2,000 rows."
         ),
         predictions.own_class_probability(s),
@@ -88,10 +91,10 @@ def errors(doc: Document, s: Subject) -> None:
     )
 
 
-def _in_plain_words(s: Subject, dataset: str) -> str:
+def _in_plain_words(s: ReportData, dataset: str) -> str:
     model = s.order(dataset)[0]
     guesses, truth = pooled(s.blocks(dataset, model))
-    flagged, label = guesses.responses["predict"] == 1, s.data[dataset]["classes"][1]
+    flagged, label = guesses.responses["predict"] == 1, s.data[dataset].classes[1]
     said = (
         f"On {s.dataset_title[dataset]}, {s.model_title[model]} predicts {label!r} for "
         f"{flagged.mean():.0%} of the rows"
@@ -101,8 +104,8 @@ def _in_plain_words(s: Subject, dataset: str) -> str:
             f". That is right for {truth[flagged].mean():.0%} of them, and finds "
             f"{flagged[truth == 1].mean():.0%} of all such rows"
         )
-    if s.study["models"][model]["cutoff"] == "tuned":
-        cutoff = s.headline_details[dataset, model][0]["winners"][0]["cutoff"]
+    if s.study.models[model].cutoff == "tuned":
+        cutoff = s.runs(dataset, model)[0].result.winners[0].cutoff
         said += (
             ". The cut-off is tuned for each fit, so these shares vary; the main fit's is "
             f"{cutoff:.3g}"
@@ -110,26 +113,26 @@ def _in_plain_words(s: Subject, dataset: str) -> str:
     return f"{said}."
 
 
-def unlabelled(doc: Document, s: Subject) -> None:
+def unlabelled(doc: Document, s: ReportData) -> None:
     for dataset in s.scored:
-        if not s.data[dataset]["unlabelled"] or (model := s.best_on_validation(dataset)) is None:
+        if not s.data[dataset].unlabelled or (model := s.recommended(dataset)) is None:
             continue
         frame = s.results.predictions_of(
-            dataset=dataset, partition=s.partition, seed=s.study["seeds"][0], model=model
+            dataset=dataset, partition=s.partition, seed=s.study.seeds[0], model=model
         )
         frame = frame[(frame.part == "unlabelled") & (frame.winner == 0)]
         chances = [name for name in frame if name.startswith("probability ")]
-        path = f"tables/unlabelled-{slug(dataset)}.csv"
-        write_csv(doc.folder / path, frame[["row", "predicted", *chances]])
+        path = f"unlabelled-{slug(dataset)}.csv"
+        write_csv(doc.folder.tables / path, frame[["row", "predicted", *chances]])
         head = frame.head(_UNLABELLED_SHOWN)
         cells = [head.row.astype(str), head.predicted.map(w.setting)]
         shown = chances[1:] if len(chances) == 2 else chances
         cells += [head[shown].max(axis=1).map("{:.2f}".format)] if chances else []
-        name = f"Probability of {s.data[dataset]['classes'][1]}" if len(shown) == 1 else None
+        name = f"Probability of {s.data[dataset].classes[1]}" if len(shown) == 1 else None
         caption = (
             f"{s.dataset_title[dataset]}: {len(head)} of "
             f"{w.count(len(frame), 'unlabelled row')}, scored by "
-            f"{s.model_title[model]}, the best on validation. All are in {path}."
+            f"{s.model_title[model]}, the recommended model. All are in tables/{path}."
         )
         header = ["Row in the file", "Predicted", name or "Its probability"][: len(cells)]
         doc.table(
@@ -141,18 +144,15 @@ def unlabelled(doc: Document, s: Subject) -> None:
         )
 
 
-def reliance(doc: Document, s: Subject) -> None:
-    if not any(
-        d["importance"] or d["coefficients"]
-        for details in s.headline_details.values()
-        for d in details
-    ):
+def reliance(doc: Document, s: ReportData) -> None:
+    if not any(run.result.importance or run.result.coefficients for run in s.all_runs):
         return
     doc.heading("What the models rely on", 2)
     doc.figures(
         "importance",
         (
-            "Permutation importance for the best model: how much worse it scores on a sample of "
+            "Permutation importance for the recommended model: how much worse it scores on a "
+            "sample of "
             "test rows when one column's values are taken from other rows. Correlated columns "
             "hide each other."
         ),

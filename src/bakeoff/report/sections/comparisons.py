@@ -1,36 +1,37 @@
 """Whether the differences are more than noise, within data sets and across them."""
 
+from itertools import product
+
 import pandas as pd
 
+from bakeoff import wording as w
 from bakeoff.analysis import ranks
 from bakeoff.report import verdict
-from bakeoff.report import wording as w
 from bakeoff.report.document import Document
 from bakeoff.report.figures import ranking
 from bakeoff.report.figures import scores as score_figures
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
 from bakeoff.scoring import metrics
 from bakeoff.scoring.catalogue import describe
 
 _MOST_ROWS = 45
 
 
-def within_datasets(doc: Document, s: Subject) -> None:
+def within_datasets(doc: Document, s: ReportData) -> None:
     if not (pairs := [(dataset, pair) for dataset in s.scored for pair in s.pairs(dataset)]):
         return
     doc.heading("Differences on each data set", 2)
-    if untested := list(dict.fromkeys(dataset for dataset, pair in pairs if not pair.test)):
+    if not all(pair.test for _, pair in pairs):
         some = any(pair.test for _, pair in pairs)
         doc.paragraph(
-            f"{'Some pairs were not' if some else 'No pair was'} tested: "
-            f"{verdict.untested_because(s, untested[0])}."
+            f"{'Some pairs were not' if some else 'No pair was'} tested: {verdict.UNTESTED}."
         )
         if not some:
             return
     shown = "every pair of models"
     for narrower, depth in (
-        ("the best model against each other one", len(s.models)),
-        ("the best model against the runner-up", 2),
+        ("the recommended model against each other one", len(s.models)),
+        ("the recommended model against its strongest rival", 2),
     ):
         if len(pairs) > _MOST_ROWS:
             shown = narrower
@@ -75,11 +76,11 @@ def within_datasets(doc: Document, s: Subject) -> None:
     )
 
 
-def across_datasets(doc: Document, s: Subject) -> None:
+def across_datasets(doc: Document, s: ReportData) -> None:
     if len(s.scored) < 2 or len(s.models) < 2:
         return
     doc.heading("Ranks across data sets", 2)
-    test, places = s.rank_test, ranks.ranks(s.merit)
+    test, places = s.rank_test, ranks.ranks(s.table_merit)
     nemenyi = test and 0 < test.critical_difference < float("inf")
     doc.paragraph(
         verdict.rank_sentence(s),
@@ -87,7 +88,7 @@ def across_datasets(doc: Document, s: Subject) -> None:
         if test and nemenyi
         else "",
     )
-    continuous = pd.Series({name: s.data[name]["continuous"] for name in s.scored})
+    continuous = pd.Series({name: s.data[name].continuous for name in s.scored})
     groups = {"All": places}
     if continuous.nunique() == 2:
         groups |= {"All-continuous": places[continuous], "Mixed-type": places[~continuous]}
@@ -120,7 +121,8 @@ def across_datasets(doc: Document, s: Subject) -> None:
     )
     doc.figures(
         "ranks",
-        "Mean ranks." + " A black bar joins models that the test cannot tell apart." * bool(test),
+        "Mean ranks."
+        + (" A black bar joins models that the test cannot tell apart." if test else ""),
         ranking.critical_difference(s),
     )
     doc.figures(
@@ -133,16 +135,14 @@ def across_datasets(doc: Document, s: Subject) -> None:
     )
 
 
-def across_metrics(doc: Document, s: Subject) -> None:
+def across_metrics(doc: Document, s: ReportData) -> None:
     if not s.is_multi_metric or s.normalised.empty:
         return
     doc.heading("Scores across metrics", 2)
     overall = s.normalised.mean().sort_values(ascending=False, kind="stable")
     by_metric = s.normalised.groupby(level=0, sort=False).mean()
     theirs = (
-        pd.Series(s.publication.source.get("mean_normalised", {}), dtype=float)
-        .reindex(overall.index)
-        .dropna()
+        pd.Series(s.publication.source.mean_normalised, dtype=float).reindex(overall.index).dropna()
     )
     doc.paragraph(verdict.across_metrics(s))
     header = ["Model", *(w.capital(describe(m).title) for m in by_metric.index), "Mean"]
@@ -152,7 +152,10 @@ def across_metrics(doc: Document, s: Subject) -> None:
     ]
     doc.table(
         "normalised",
-        "Normalised scores, averaged over data sets: 0 is the baseline and 1 the best model seen.",
+        (
+            "Normalised scores, averaged over data sets: 0 is the baseline and 1 the recommended "
+            "model seen."
+        ),
         header,
         rows,
     )
@@ -193,24 +196,24 @@ def across_metrics(doc: Document, s: Subject) -> None:
     )
 
 
-def calibrations(doc: Document, s: Subject) -> None:
+def calibrations(doc: Document, s: ReportData) -> None:
     metric = next(
-        (m for m in ("log_loss", "rms", "brier") if m in s.study["metrics"] and s.is_multi_metric),
+        (m for m in ("log_loss", "rms", "brier") if m in s.study.metrics and s.is_multi_metric),
         s.metric,
     )
     scores = [
         (
             model,
-            candidate["calibration"],
-            dataset,
-            detail["seed"],
-            s.sign(metric) * metrics.mean(candidate["scores"][metric]),
+            candidate.calibration,
+            run.dataset,
+            run.seed,
+            describe(metric).direction * metrics.mean(candidate.scores[metric]),
         )
-        for (dataset, model), details in s.headline_details.items()
-        if len(s.study["models"][model]["calibration"]) > 1
-        for detail in details
-        for candidate in detail["candidates"]
-        if candidate["scores"]
+        for dataset, model in product(s.scored, s.models)
+        if len(s.study.models[model].calibration) > 1
+        for run in s.runs(dataset, model)
+        for candidate in run.result.candidates
+        if candidate.scores
     ]
     if not scores:
         return
@@ -223,20 +226,19 @@ def calibrations(doc: Document, s: Subject) -> None:
         .unstack(sort=False)
     )
     rows = [
-        [s.model_title[m], *(w.number(s.sign(metric) * v, metric) for v in best.loc[m])]
+        [s.model_title[m], *(w.number(describe(metric).direction * v, metric) for v in best.loc[m])]
         for m in best.index
     ]
     caption = (
         f"The best validation {w.metric_label(metric)} under each calibration, averaged over "
         "data sets and seeds."
     )
-    caption += " Calibration is fitted on these same rows, which favours isotonic." * bool(
-        s.study["validation"]
-    )
+    if s.study.validation:
+        caption += " Calibration is fitted on these same rows, which favours isotonic."
     doc.table("calibration", caption, ["Model", *map(w.capital, best.columns)], rows)
 
 
-def cost(doc: Document, s: Subject) -> None:
+def cost(doc: Document, s: ReportData) -> None:
     if len(s.models) > 1:
         doc.heading("Cost", 2)
         doc.figures(

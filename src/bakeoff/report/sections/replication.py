@@ -4,20 +4,21 @@ from collections import defaultdict
 
 import numpy as np
 
-from bakeoff.report import wording as w
+from bakeoff import wording as w
 from bakeoff.report.document import Document
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
 from bakeoff.scoring.catalogue import describe
+from bakeoff.study.partition import Partition
 
 
-def beside_the_publication(doc: Document, s: Subject) -> None:
+def beside_the_publication(doc: Document, s: ReportData) -> None:
     publication = s.publication
     if not publication.figures:
         return
     doc.heading("Comparison with the publication", 2)
-    digits = publication.source["digits"]
-    cells: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    gaps: dict[str, dict[tuple[str, ...], float]] = defaultdict(dict)
+    digits = publication.source.digits
+    cells: dict[tuple[str, Partition, str], list[str]] = defaultdict(list)
+    gaps: dict[str, dict[tuple[str, Partition, str], float]] = defaultdict(dict)
     inside = defaultdict(list)
     means = {}
     for (dataset, partition, model, column), theirs in publication.figures.items():
@@ -32,10 +33,12 @@ def beside_the_publication(doc: Document, s: Subject) -> None:
             inside[column].append(theirs.interval[0] <= round(ours, digits) <= theirs.interval[1])
         cells[key] += [w.number(ours, metric), published, w.number(gap, metric, signed=True)]
     same = sum(all(abs(by_row[key]) < 1e-9 for by_row in gaps.values()) for key in cells)
-    sentences = [
-        f"Of {w.count(len(cells), 'row')}, {same} equal the publication in every column to its "
-        "last digit."
-    ] * bool(same)
+    sentences = []
+    if same:
+        sentences.append(
+            f"Of {w.count(len(cells), 'row')}, {same} equal the publication in every column to "
+            "its last digit."
+        )
     header = ["Data set", "Partition", "Model"]
     for column, by_row in gaps.items():
         part, _, metric = column.partition("_")
@@ -63,17 +66,16 @@ def beside_the_publication(doc: Document, s: Subject) -> None:
     doc.paragraph(*sentences, *publication.caveats(s.dataset_title))
     rows = [
         [
-            s.dataset_title[d] + " *" * (d in publication.other_data),
+            s.dataset_title[d] + (" *" if d in publication.other_data else ""),
             w.partition(p),
             s.model_title[m],
             *rest,
         ]
         for (d, p, m), rest in cells.items()
     ]
-    caption = (
-        "Our mean, the published figure, and ours less theirs."
-        + " * Not the publication's data." * bool(publication.other_data)
-    )
+    caption = "Our mean, the published figure, and ours less theirs."
+    if publication.other_data:
+        caption += " * Not the publication's data."
     if len(partitions := {row[1] for row in rows}) == 1:
         caption = f"{w.capital(partitions.pop())}: {caption[0].lower()}{caption[1:]}"
         header, rows = [header[0], *header[2:]], [[row[0], *row[2:]] for row in rows]

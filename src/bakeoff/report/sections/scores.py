@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bakeoff import wording as w
 from bakeoff.analysis import ranks
-from bakeoff.analysis.standings import reported_part
-from bakeoff.report import wording as w
 from bakeoff.report.document import Document
 from bakeoff.report.figures import scores as figures
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
 from bakeoff.scoring.catalogue import describe
+from bakeoff.study.partition import Partition
 
 _MOST_SEPARATE_TABLES = 6
 
 
-def _can_average(s: Subject) -> bool:
-    return len(s.datasets) == 1 or not describe(s.metric).has_units
+def _can_average(s: ReportData) -> bool:
+    return len(s.tables) == 1 or not describe(s.metric).has_units
 
 
 def _beside(ours: float, theirs: float | None, metric: str) -> str:
@@ -27,26 +27,26 @@ def _beside(ours: float, theirs: float | None, metric: str) -> str:
     )
 
 
-def _below_baseline(s: Subject) -> Iterator[str]:
-    weak = s.merit.le(s.sign() * s.baseline()[s.scored], axis=0)
+def _below_baseline(s: ReportData) -> Iterator[str]:
+    weak = s.below_baseline
     for model in weak.columns[weak.any()]:
         where = w.join((s.dataset_title[name] for name in weak.index[weak[model]]), 4)
         yield f"{s.model_title[model]} does not beat the baseline on {where}."
 
 
-def overview(doc: Document, s: Subject) -> None:
+def overview(doc: Document, s: ReportData) -> None:
     doc.heading("Scores", 2)
     label = w.metric_label(s.metric)
     doc.paragraph(*_below_baseline(s))
     doc.figures(
         "scores",
         (
-            f"Mean {s.measure} ({w.partition(s.partition)}), with 95% intervals where there are "
-            "enough resamples. A dotted line marks the baseline if it is near."
+            f"Mean {s.measure} ({w.partition(s.partition)}), with 95% intervals where the "
+            "test rows allow. A dotted line marks the baseline if it is near."
         ),
         figures.by_dataset(s),
     )
-    if len(s.partitions) > 1 and len(s.datasets) > 1 and _can_average(s):
+    if len(s.partitions) > 1 and len(s.tables) > 1 and _can_average(s):
         publication = s.publication
         header, columns, bold = (
             ["Model"],
@@ -54,10 +54,10 @@ def overview(doc: Document, s: Subject) -> None:
             set(),
         )
         for partition in s.partitions:
-            table = s.means(partition=partition)
+            table = s.means(partition=partition).loc[s.tables]
             means, spreads = table.mean(skipna=False), table.std(skipna=False)
             if means.notna().any():
-                bold.add((s.models.index((s.sign() * means).idxmax()), len(header)))
+                bold.add((s.models.index((s.direction * means).idxmax()), len(header)))
             header.append(w.capital(w.partition(partition)))
             cells = [_with_spread(means[m], spreads[m], s.metric) for m in s.models]
             columns.append([*cells, w.number(means.mean(skipna=False), s.metric)])
@@ -77,7 +77,8 @@ def overview(doc: Document, s: Subject) -> None:
             f"Held-out {label} by partition: mean ± standard deviation over data sets, best in "
             "bold."
         )
-        caption += " Brackets give ours less the published figure." * ("Published" in header)
+        if "Published" in header:
+            caption += " Brackets give ours less the published figure."
         doc.table(
             "mean-by-partition",
             caption,
@@ -112,7 +113,7 @@ def _with_spread(mean: float, spread: float, metric: str) -> str:
     )
 
 
-def _dataset_table(doc: Document, s: Subject, dataset: str) -> None:
+def _dataset_table(doc: Document, s: ReportData, dataset: str) -> None:
     rows: list[list[str]] = []
     bold = set()
     for partition in s.partitions:
@@ -120,9 +121,9 @@ def _dataset_table(doc: Document, s: Subject, dataset: str) -> None:
             part: s.means(partition=partition, part=part).loc[dataset] for part in w.PART_NAMES
         }
         spread = s.means(partition=partition, of="sd").loc[dataset]
-        part = reported_part(partition)
+        part = partition.reported_part
         for model in s.models:
-            if s.sign() * means[part][model] == (s.sign() * means[part]).max():
+            if s.direction * means[part][model] == (s.direction * means[part]).max():
                 bold.add((len(rows), 3 if part == "val" else 4))
             cells = [
                 _with_spread(means[p][model], spread[model], s.metric)
@@ -139,9 +140,8 @@ def _dataset_table(doc: Document, s: Subject, dataset: str) -> None:
                 [w.partition(partition), s.model_title[model], *cells, w.span(bounds, s.metric)]
             )
     caption = f"{s.dataset_title[dataset]}: {w.metric_label(s.metric)}"
-    caption += f", mean ± standard deviation over {len(s.study['seeds'])} seeds" * (
-        len(s.study["seeds"]) > 1
-    )
+    if len(s.study.seeds) > 1:
+        caption += f", mean ± standard deviation over {len(s.study.seeds)} seeds"
     header = ["Partition", "Model", "Train", "Validation", "Test", "95% interval"]
     skip = int(len(s.partitions) == 1)
     best = f" ({w.partition(s.partition)}), best" if skip else ". The best of each partition is"
@@ -158,9 +158,9 @@ def _dataset_table(doc: Document, s: Subject, dataset: str) -> None:
     )
 
 
-def _matrix(doc: Document, s: Subject, metric: str, partition: str, main: bool) -> None:
+def _matrix(doc: Document, s: ReportData, metric: str, partition: Partition, main: bool) -> None:
     means = s.means(metric, partition)
-    merit = s.sign(metric) * means
+    merit = describe(metric).direction * means
     rows = [
         [s.dataset_title[d], *(_with_spread(v, np.nan, metric) for v in means.loc[d])]
         for d in s.datasets
@@ -168,9 +168,12 @@ def _matrix(doc: Document, s: Subject, metric: str, partition: str, main: bool) 
     bold = {(int(r), int(c) + 1) for r, c in np.argwhere(merit.eq(merit.max(axis=1), axis=0))}
     if len(s.models) > 1:
         rows.append(
-            ["Mean rank", *(f"{r:.2f}" for r in ranks.ranks(merit.dropna(how="all")).mean())]
+            [
+                "Mean rank",
+                *(f"{r:.2f}" for r in ranks.ranks(merit.loc[s.tables].dropna(how="all")).mean()),
+            ]
         )
-    lead = "Mean held-out" if s.study["seeds"][1:] else "Held-out"
+    lead = "Mean held-out" if s.study.seeds[1:] else "Held-out"
     caption = f"{lead} {w.metric_label(metric)} ({w.partition(partition)}), best in bold."
     doc.table(
         f"{metric}-{partition}",
@@ -182,8 +185,8 @@ def _matrix(doc: Document, s: Subject, metric: str, partition: str, main: bool) 
     )
 
 
-def _other_metrics(doc: Document, s: Subject) -> None:
-    if not (others := s.study["metrics"][1:]):
+def _other_metrics(doc: Document, s: ReportData) -> None:
+    if not (others := s.study.metrics[1:]):
         return
     if len(s.datasets) > _MOST_SEPARATE_TABLES:
         for metric in others:
@@ -221,16 +224,16 @@ def _other_metrics(doc: Document, s: Subject) -> None:
     )
 
 
-def training_size(doc: Document, s: Subject) -> None:
-    sizes = [partition for partition in s.partitions if partition[0].isdigit()]
+def training_size(doc: Document, s: ReportData) -> None:
+    sizes = [partition for partition in s.partitions if partition.is_holdout]
     if len(sizes) < 2:
         return
     doc.heading("Training size", 2)
-    if _can_average(s) and len({float(size) < 1 for size in sizes}) == 1:
+    if _can_average(s) and len({size.scheme for size in sizes}) == 1:
         publication = s.publication
-        means = [s.means(partition=size).mean(skipna=False) for size in sizes]
+        means = [s.means(partition=size).loc[s.tables].mean(skipna=False) for size in sizes]
         change = means[-1] - means[0]
-        if len(gains := (s.sign() * change).dropna()) > 1:
+        if len(gains := (s.direction * change).dropna()) > 1:
             most, least = gains.idxmax(), gains.idxmin()
             doc.paragraph(
                 (

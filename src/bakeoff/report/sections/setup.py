@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from itertools import product, starmap
 
+from bakeoff import wording as w
 from bakeoff.analysis import paired
 from bakeoff.files import Json
 from bakeoff.locations import is_remote
-from bakeoff.report import wording as w
+from bakeoff.report.data_findings import treatment
 from bakeoff.report.document import Document
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
 from bakeoff.scoring.catalogue import describe
-from bakeoff.study.resolving import count_candidates
+from bakeoff.study.partition import Partition, Scheme
+from bakeoff.study.resolved import ResolvedModel
 
 _LOGGING = ("verbose", "deterministic", "force_col_wise")
 _WORKS: Json = {
@@ -41,30 +43,30 @@ _WORKS: Json = {
 }
 
 
-def data(doc: Document, s: Subject) -> None:
+def data(doc: Document, s: ReportData) -> None:
     doc.heading("Data")
     rows, notes = [], []
     for name in s.datasets:
-        summary, settings, title = s.data[name], s.study["datasets"][name], s.dataset_title[name]
-        location = summary["origin"]["location"]
+        summary, settings, title = s.data[name], s.study.datasets[name], s.dataset_title[name]
+        location = summary.origin.location
         # An address may hold a password or a token, so only its file's name is shown.
         is_id = is_remote(location) and "/" not in location
-        source = location if is_id else summary["origin"]["file_name"]
+        source = location if is_id else summary.origin.file_name
         shares = [
-            f"{label}: {n / summary['rows']:.1%}"
-            for label, n in zip(summary["classes"], summary["counts"], strict=True)
+            f"{label}: {n / summary.rows:.1%}"
+            for label, n in zip(summary.classes, summary.counts, strict=True)
         ]
         classes = "; ".join(shares) if len(shares) <= 4 else f"{len(shares)} classes"
         rows.append(
             [
                 title,
                 source,
-                summary["target"],
+                summary.target,
                 classes or "a quantity",
-                *(f"{summary[k]:,}" for k in ("rows", "columns", "missing_cells")),
+                *(f"{n:,}" for n in (summary.rows, summary.columns, summary.missing_cells)),
             ]
         )
-        if own := _treatment(summary, settings | summary["remedies"]) + summary["notes"]:
+        if own := list(treatment(summary, settings)):
             notes.append(f"{title}: {' '.join(own)}")
     header = ["Data set", "Source", "Target", "Classes", "Rows", "Features", "Empty cells"]
     doc.table(
@@ -77,69 +79,53 @@ def data(doc: Document, s: Subject) -> None:
     doc.items(notes)
 
 
-def _treatment(summary: Json, settings: Json) -> list[str]:
-    said = []
-    if summary["rows"] < summary["labelled"]:
-        whole, seed = summary["labelled"], settings["sample_seed"]
-        said.append(f"A stratified sample was drawn from its {whole:,} rows, with seed {seed}.")
-    if dropped := settings["drop"]:
-        said.append(f"The study drops {w.join(map(repr, dropped))}.")
-    if group := summary.get("group"):
-        said.append(f"Rows with the same {group!r} never span a split or a fold.")
-    if time := settings["time"]:
-        said.append(f"Test rows are later in {time!r} than their training rows.")
-    if blocks := settings["blocks"]:
-        said.append(f"Runs of neighbouring rows stay together (blocks: {blocks}).")
-    if "repeats" in summary["kept_together"]:
-        said.append("Copies of a row stay together.")
-    return said
-
-
-def methods(doc: Document, s: Subject) -> None:
+def methods(doc: Document, s: ReportData) -> None:
     doc.heading("Methods")
     doc.paragraph(*_protocol(s))
     doc.paragraph(*_preprocessing(s))
     rows = [
-        [s.model_title[name], _definition(m), _space(m) or w.ABSENT, f"{count_candidates(m):,}"]
-        for name, m in s.study["models"].items()
+        [s.model_title[name], _definition(m), _space(m) or w.ABSENT, f"{m.n_candidates:,}"]
+        for name, m in s.study.models.items()
     ]
     header = ["Model", "Estimator", "Searched", "Candidates"]
     doc.table("models", "The models and their search spaces.", header, rows, left=3)
-    versions = ", ".join(map(" ".join, s.results.record["versions"].items()))
+    versions = ", ".join(map(" ".join, s.record.versions.items()))
     doc.paragraph(*_statistics(s), f"Software: {versions}.")
 
 
-def _has_many_classes(s: Subject) -> bool:
-    return any(len(summary["classes"]) > 2 for summary in s.data.values())
+def _has_many_classes(s: ReportData) -> bool:
+    return any(len(summary.classes) > 2 for summary in s.data.values())
 
 
-def _ways_of_scoring(partitions: list[str]) -> Iterator[str]:
-    if shares := [f"{float(p) * 100:g}%" for p in partitions if p.startswith("0.")]:
+def _ways_of_scoring(partitions: list[Partition]) -> Iterator[str]:
+    sizes = {scheme: [p.size for p in partitions if p.scheme is scheme] for scheme in Scheme}
+    if shares := [f"{size * 100:g}%" for size in sizes[Scheme.SHARE]]:
         yield f"on held-out rows, with {w.join(shares)} of a table for training"
-    if sizes := [f"{int(p):,}" for p in partitions if p.isdigit()]:
-        yield f"on held-out rows, with {w.join(sizes)} rows for training"
-    if folds := [p[2:] for p in partitions if p.startswith("cv")]:
+    if counts := [f"{size:,}" for size in sizes[Scheme.ROWS]]:
+        yield f"on held-out rows, with {w.join(counts)} rows for training"
+    if folds := sizes[Scheme.FOLDS]:
         yield f"by nested cross-validation with {w.join(folds)} outer folds"
-    if "loo" in partitions:
-        yield "by leave-one-out, with the tuning repeated without each held-out row"
-    if "all" in partitions:
+    if sizes[Scheme.LEAVE_ONE_OUT]:
+        yield "by leave-one-out, with the tuning repeated without each held-out row or group"
+    if sizes[Scheme.ALL]:
         yield "on the tuning folds of all rows, which is optimistic"
 
 
-def _protocol(s: Subject) -> Iterator[str]:
+def _protocol(s: ReportData) -> Iterator[str]:
     study, metric = s.study, describe(s.metric)
     ways, runs = "; and ".join(_ways_of_scoring(s.partitions)), w.count(len(s.results.runs), "run")
-    seeds = ("seeds " if study["seeds"][1:] else "seed ") + w.join(study["seeds"])
+    seeds = ("seeds " if study.seeds[1:] else "seed ") + w.join(study.seeds)
     yield f"Each model was scored {ways}. With {seeds}, that is {runs}."
-    if study["task"] == "classification":
-        bound = any(data["kept_together"] or "time" in data for data in s.data.values())
-        yield f"Splits are stratified by class{', where their other constraints allow' * bound}."
-    goal = "each metric separately" if study["select"] == "each_metric" else metric.title
+    if study.task == "classification":
+        bound = any(data.kept_together or data.time for data in s.data.values())
+        limit = ", where their other constraints allow" if bound else ""
+        yield f"Splits are stratified by class{limit}."
+    goal = "each metric separately" if study.select == "each_metric" else metric.title
     yield f"Hyperparameters were chosen for {goal}"
-    if share := study["validation"]:
+    if share := study.validation:
         yield f"on {share:.0%} of the training rows, which the reported model is not fitted on."
     else:
-        yield f"by {study['folds']}-fold cross-validation on the training rows,"
+        yield f"by {study.folds}-fold cross-validation on the training rows,"
         yield "and the winner was refitted on all of them."
     if metric.lower_is_better:
         yield f"Lower {metric.title} is better."
@@ -150,20 +136,26 @@ def _protocol(s: Subject) -> Iterator[str]:
         )
 
 
-def _preprocessing(s: Subject) -> Iterator[str]:
-    models = s.study["models"]
+def _preprocessing(s: ReportData) -> Iterator[str]:
+    models = s.study.models
     yield (
         "Where a table has them, empty numeric cells get the median and an indicator, and "
-        "categories are one-hot encoded."
+        "categories are one-hot encoded, or with more than 50 values encoded by their "
+        "cross-fitted effect on the target."
     )
-    if scaled := [s.model_title[name] for name, model in models.items() if model["scale"]]:
+    if any("text" in summary.kinds.values() for summary in s.data.values()):
+        yield (
+            "A text becomes the main directions of its TF-IDF, and the cross-fitted score of a "
+            "ridge regression on its words and word pairs."
+        )
+    if scaled := [s.model_title[name] for name, model in models.items() if model.scale]:
         yield f"Numeric columns are standardised for {w.join(scaled)}."
-    if s.study["scaling"] == "fold":
+    if s.study.scaling == "fold":
         yield "These steps are fitted inside each fold."
     else:
         yield "These steps are fitted once on the training rows, before the folds."
-    ways = ", ".join(dict.fromkeys(c for model in models.values() for c in model["calibration"]))
-    if any(model["estimator"].endswith("SVC") for model in models.values()):
+    ways = ", ".join(dict.fromkeys(c for model in models.values() for c in model.calibration))
+    if any(model.estimator.endswith("SVC") for model in models.values()):
         yield (
             "An SVM's probabilities are Platt's, fitted on validation predictions, and can differ "
             "from its label near the boundary."
@@ -172,17 +164,18 @@ def _preprocessing(s: Subject) -> Iterator[str]:
         yield f"Calibration ({ways}) is fitted and chosen on validation predictions."
 
 
-def _statistics(s: Subject) -> Iterator[str]:
+def _statistics(s: ReportData) -> Iterator[str]:
     yield "Hyperparameters that are not listed have their library's defaults."
     if _has_intervals(s):
         yield (
-            "Intervals and paired t-tests on one data set use Nadeau and Bengio's correction for "
-            "overlapping training sets. It makes them wide where there are few resamples or "
-            "few training rows."
+            "Intervals and paired t-tests on one data set take the larger of two variances: Nadeau "
+            "and Bengio's, from the spread between test sets whose training rows overlap, and the "
+            "one that the test rows, or their groups, show themselves. Test sets with the same "
+            "rows count once."
         )
     if _has_intervals(s) and len(s.models) > 1:
-        small = w.margin(0.01 if s.study["negligible"] is None else s.study["negligible"], s.metric)
-        if s.study["negligible"] is None and describe(s.metric).has_units:
+        small = w.margin(0.01 if s.study.negligible is None else s.study.negligible, s.metric)
+        if s.study.negligible is None and describe(s.metric).has_units:
             small = "1% of the best score"
         yield (
             "P-values are Holm-adjusted over that data set's pairs of models, and a difference "
@@ -190,28 +183,28 @@ def _statistics(s: Subject) -> Iterator[str]:
             "equal and worse are Corani and Benavoli's, where practically equal means within "
             f"{small}."
         )
-    if len(s.datasets) > 1:
+    if len(s.tables) > 1:
         yield "Across data sets, each data set counts once, following Demšar."
     if s.rank_test and len(s.models) > 2:
         yield "Ranks are compared by Friedman's test, and pairs by Nemenyi's."
     elif s.rank_test:
         yield "The two models are compared by the sign test."
-    if s.study["task"] == "classification":
+    if s.study.task == "classification":
         yield "The baseline predicts the commonest class, with the class shares as probabilities."
     else:
         yield "The baseline predicts the training rows' mean."
 
 
-def _has_intervals(s: Subject) -> bool:
+def _has_intervals(s: ReportData) -> bool:
     return any(
-        s.interval(d, m, partition=p) for d, m, p in product(s.scored, s.models, s.partitions)
+        s.interval(d, m, partition=p) for d, m, p in product(s.scored, s.models, [s.partition])
     )
 
 
-def _definition(model: Json) -> str:
-    fixed = {k: v for k, v in model["params"].items() if k not in _LOGGING}
-    fixed |= {"cutoff": model["cutoff"]} if model["cutoff"] else {}
-    return ", ".join(filter(None, [model["estimator"].rpartition(".")[2], w.settings(fixed)]))
+def _definition(model: ResolvedModel) -> str:
+    fixed = {k: v for k, v in model.params.items() if k not in _LOGGING}
+    fixed |= {"cutoff": model.cutoff} if model.cutoff else {}
+    return ", ".join(filter(None, [model.estimator.rpartition(".")[2], w.settings(fixed)]))
 
 
 def _range(name: str, values: list[object] | Json) -> str:
@@ -221,25 +214,24 @@ def _range(name: str, values: list[object] | Json) -> str:
     return f"{name}: {kind} {low:g} to {high:g}"
 
 
-def _space(model: Json) -> str:
-    drawn, *grids = (
-        "; ".join(starmap(_range, g.items())) for g in [model["random"], *model["grid"]]
-    )
-    draws = f"{model['budget']} draws of {drawn}" if drawn else ""
+def _space(model: ResolvedModel) -> str:
+    spaces: list[Json] = [model.random, *model.grid]
+    drawn, *grids = ("; ".join(starmap(_range, g.items())) for g in spaces)
+    draws = f"{model.budget} draws of {drawn}" if drawn else ""
     return "; each with ".join(filter(None, [draws, "; or ".join(grids)]))
 
 
-def references(doc: Document, s: Subject) -> None:
+def references(doc: Document, s: ReportData) -> None:
     used = {
         "caruana": s.is_multi_metric,
         "corani": len(s.models) > 1 and _has_intervals(s),
         "nadeau": _has_intervals(s),
-        "demsar": len(s.datasets) > 1,
+        "demsar": len(s.tables) > 1,
         "hand": _has_many_classes(s),
     }
     cited = [text for key, text in _WORKS.items() if used.get(key, True)]
-    cited += [settings["citation"] for settings in s.study["datasets"].values()]
-    cited += s.study["references"]
-    cited.append((s.study["published"] or {}).get("citation"))
+    cited += [each.citation for each in s.study.datasets.values() if each.citation]
+    cited += s.study.references
+    cited.append(s.publication.source.citation)
     doc.heading("References")
     doc.items(sorted(set(filter(None, cited)), key=str.casefold))

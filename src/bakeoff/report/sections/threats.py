@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from bakeoff import wording as w
 from bakeoff.analysis import diagnostics
-from bakeoff.report import wording as w
+from bakeoff.report.data_findings import audit_scope
 from bakeoff.report.document import Document
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
+from bakeoff.study.partition import Partition, Scheme
 
 
-def threats(doc: Document, s: Subject) -> None:
+def threats(doc: Document, s: ReportData) -> None:
     doc.heading("Threats to validity")
     _leaks(doc, s)
     _failures(doc, s)
@@ -17,44 +19,33 @@ def threats(doc: Document, s: Subject) -> None:
     doc.paragraph(*_protocol(s))
 
 
-def _protocol(s: Subject) -> Iterator[str]:
-    if s.study["scaling"] == "split":
+def _protocol(s: ReportData) -> Iterator[str]:
+    if s.study.scaling == "split":
         yield (
             "Preprocessing was fitted before the tuning folds were drawn, so validation scores "
             "are slightly optimistic. Test rows were never seen."
         )
-    if "all" in s.partitions:
+    if Partition(Scheme.ALL) in s.partitions:
         yield "Scores on the tuning folds are optimistic, the more so with more candidates."
     if s.part == "test" and len(s.models) > 1:
-        yield (
-            "The best model is named by its test score, which flatters it a little when several "
-            "are close. The tests are cautious with few resamples or a small training share, so "
-            "a lead that could be noise is not thereby shown to be nil."
-        )
-    tables = w.count(len(s.datasets), "table")
+        yield "A lead that could be noise is not thereby shown to be nil."
+    tables = w.count(len(s.tables), "table")
     yield f"The conclusions rest on {tables} and these search spaces, and need not hold elsewhere."
 
 
-def _leaks(doc: Document, s: Subject) -> None:
+def _leaks(doc: Document, s: ReportData) -> None:
     rows = [
         [
             s.dataset_title[name],
-            w.capital(leak["detail"]),
-            f"{'Closed by' if leak['closed'] else 'Open; to close it, set'} {w.remedy(leak)}",
-            w.capital(w.metric_label(leak["metric"])),
-            *(w.number(leak[k], leak["metric"]) for k in ("as_split", "kept_apart")),
+            w.capital(leak.detail),
+            f"{'Closed by' if leak.closed else 'Open; to close it, set'} {w.line(leak.remedy)}",
+            w.capital(w.metric_label(leak.metric)),
+            *(w.number(each, leak.metric) for each in (leak.as_split, leak.kept_apart)),
         ]
         for name in s.datasets
-        for leak in s.data[name]["leaks"]
+        for leak in s.data[name].leaks
     ]
-    doc.paragraph(
-        (
-            "The audit looked for copied rows, a column that gives away the target, recurring "
-            "identifiers and row order that carries signal."
-        ),
-        "" if rows else "It found none.",
-        "It cannot see a column that would not be known when the prediction is needed.",
-    )
+    doc.paragraph(audit_scope(s))
     caption = "Leaks, measured by an untuned forest of 50 trees on five folds."
     doc.table(
         "leaks",
@@ -65,8 +56,8 @@ def _leaks(doc: Document, s: Subject) -> None:
     )
 
 
-def _failures(doc: Document, s: Subject) -> None:
-    runs = Counter((f["model"], f["dataset"], f["error"]) for f in s.failures)
+def _failures(doc: Document, s: ReportData) -> None:
+    runs = Counter((f.model, f.dataset, f.error) for f in s.failures)
     rows = [
         [s.model_title[m], s.dataset_title[d], error, str(n)] for (m, d, error), n in runs.items()
     ]
@@ -79,9 +70,9 @@ def _failures(doc: Document, s: Subject) -> None:
     )
     tried: Counter[str] = Counter()
     causes: dict[str, list[str]] = defaultdict(list)
-    for detail in s.details:
-        tried[detail["model"]] += len(detail["candidates"])
-        causes[detail["model"]] += [c["error"] for c in detail["candidates"] if c["error"]]
+    for run in s.all_runs:
+        tried[run.model] += len(run.result.candidates)
+        causes[run.model] += [c.error for c in run.result.candidates if c.error]
     rows = [
         [s.model_title[m], errors[0], f"{len(errors):,} of {tried[m]:,}"]
         for m, errors in causes.items()
@@ -96,12 +87,12 @@ def _failures(doc: Document, s: Subject) -> None:
     )
 
 
-def _search(doc: Document, s: Subject) -> None:
-    headline = [detail for details in s.headline_details.values() for detail in details]
+def _search(doc: Document, s: ReportData) -> None:
+    headline = [run for run in s.all_runs if run.partition == s.partition]
     rows = [
         [s.model_title[model], name, side, w.join(map(s.dataset_title.__getitem__, datasets), 4)]
         for (model, name, side), datasets in sorted(
-            diagnostics.frequent_edges(headline, s.study["models"]).items(),
+            diagnostics.frequent_edges(headline, s.study.models).items(),
             key=lambda item: s.models.index(item[0][0]),
         )
     ]
@@ -112,13 +103,13 @@ def _search(doc: Document, s: Subject) -> None:
     doc.table("edges", caption, ["Model", "Hyperparameter", "Edge", "Data sets"], rows, left=4)
     sentences = []
     for model in s.models:
-        details = [detail for detail in s.details if detail["model"] == model]
-        winners = sum(not all(winner["converged"] for winner in d["winners"]) for d in details)
-        converged = [c["converged"] for d in details for c in d["candidates"]]
+        results = [run.result for run in s.all_runs if run.model == model]
+        winners = sum(not all(winner.converged for winner in each.winners) for each in results)
+        converged = [c.converged for each in results for c in each.candidates]
         if winners or not all(converged):
             sentences.append(
                 f"{s.model_title[model]} did not converge for {converged.count(False):,} of "
                 f"{len(converged):,} "
-                f"candidates, and for the winner in {winners} of {w.count(len(details), 'run')}."
+                f"candidates, and for the winner in {winners} of {w.count(len(results), 'run')}."
             )
     doc.paragraph(*sentences)

@@ -1,24 +1,24 @@
 """Which hyperparameters won, and how much they matter."""
 
+from bakeoff import wording as w
 from bakeoff.analysis import diagnostics
-from bakeoff.files import Json
-from bakeoff.report import wording as w
+from bakeoff.analysis.tuples import Run
 from bakeoff.report.document import Document
 from bakeoff.report.figures import hyperparameters as hyperparameter_figures
-from bakeoff.report.subject import Subject
+from bakeoff.report.report_data import ReportData
 
 
-def _commonest(details: list[Json]) -> str:
-    counted = diagnostics.commonest_values(details).items()
+def _commonest(runs: list[Run]) -> str:
+    counted = diagnostics.commonest_values(runs).items()
     return "; ".join(f"{name} = {w.setting(value)} ({n})" for name, (value, n) in counted)
 
 
-def _by_dataset(doc: Document, s: Subject) -> None:
+def _by_dataset(doc: Document, s: ReportData) -> None:
     rows = [
         [s.dataset_title[dataset], s.model_title[model], text]
         for dataset in s.detailed
         for model in s.models
-        if (text := _commonest(s.headline_details.get((dataset, model), [])))
+        if (text := _commonest(s.runs(dataset, model)))
     ]
     where = "each data set" if s.detailed == s.scored else f"the first {len(s.detailed)} data sets"
     caption = f"The values that won most often on {where} ({w.partition(s.partition)})."
@@ -26,18 +26,18 @@ def _by_dataset(doc: Document, s: Subject) -> None:
     doc.table("hyperparameters-by-data-set", caption, header, rows, left=3, main=True)
 
 
-def hyperparameters(doc: Document, s: Subject) -> None:
-    published = s.publication.source.get("most_common", {}) if s.publication.figures else {}
+def hyperparameters(doc: Document, s: ReportData) -> None:
+    published = s.publication.source.most_common if s.publication.figures else {}
     rows = []
     for model in s.models:
-        details = [detail for detail in s.details if detail["model"] == model]
-        if text := _commonest(details):
+        runs = [run for run in s.all_runs if run.model == model and run.dataset in s.tables]
+        if text := _commonest(runs):
             rows.append(
                 [
                     s.model_title[model],
                     text,
                     *([published.get(model, w.ABSENT)] if published else []),
-                    str(len(details)),
+                    str(len(runs)),
                 ]
             )
     if not rows:
@@ -48,12 +48,12 @@ def hyperparameters(doc: Document, s: Subject) -> None:
         "The value of each hyperparameter that won most often, with the number of runs that it won."
     )
     doc.table("hyperparameters", caption, header, rows, left=len(header) - 1, main=True)
-    if len(s.datasets) > 1:
+    if len(s.tables) > 1:
         _by_dataset(doc, s)
     whose = (
         "each model"
         if hyperparameter_figures.shows_every_model(s)
-        else "each data set's best model"
+        else "each data set's recommended model"
     )
     doc.figures(
         "hyperparameters",

@@ -1,0 +1,26 @@
+rule finalize:
+    """Fit a model on all labelled rows. It runs only when its file is asked for."""
+    input:
+        settings=session.settings("finalize"),
+        table="results/<study>/jobs/{dataset}/table.parquet",
+        unsampled="results/<study>/jobs/{dataset}/unsampled.parquet",
+        results=session.upstream("finalize", "result"),
+    output:
+        model="results/<study>/models/{dataset}/{model}.joblib",
+        receipt="results/<study>/jobs/{dataset}/{model}/finalize.done",
+    log:
+        text="results/<study>/logs/{dataset}/{model}/finalize.log",
+        benchmark="results/<study>/benchmarks/{dataset}/{model}/finalize.tsv",
+    conda:
+        "../envs/bakeoff.yaml"
+    resources:
+        mem_mb=estimated.mem_mb("finalize"),
+        runtime=estimated.runtime("finalize"),
+    params:
+        python=session.python,
+        home=session.home,
+    shell:
+        "{params.python:q} {params.home:q}/scripts/finalize.py --settings {input.settings:q}"
+        " --table {input.table:q} --unsampled {input.unsampled:q} --results {input.results:q}"
+        " --model {output.model:q}"
+        " --receipt {output.receipt:q} --log {log.text:q} --benchmark {log.benchmark:q}"

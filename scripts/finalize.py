@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import joblib
+
+from bakeoff.data.grouping import link_rows
+from bakeoff.data.matrix import as_matrix
+from bakeoff.data.table import Table
+from bakeoff.errors import BakeoffError
+from bakeoff.files import atomic
+from bakeoff.runner.script import Output, run_script
+from bakeoff.study.partition import headline
+from bakeoff.study.slices import FinalizeSettings
+from bakeoff.tuning.final_fit import fit_final_model
+from bakeoff.tuning.records import Result
+
+
+def finalize(
+    settings: FinalizeSettings, table: Path, unsampled: Path, results: list[Path], model: Output
+) -> None:
+    """Fit a model on all labelled rows, with the settings that won at the headline partition."""
+    whole, n_sampled = Table.load(table, unsampled), len(Table.load(table).y)
+    if len(whole.y) > n_sampled:
+        whole, _ = link_rows(whole, as_matrix(whole.X, whole.features))
+    chosen = headline(settings.partitions, n_sampled)
+    runs = [
+        Result.read(p) for p, own in zip(results, settings.partitions, strict=True) if own == chosen
+    ]
+    if not (finished := [run for run in runs if not run.error]):
+        raise BakeoffError(f"{settings.model.title} failed in every run: {runs[0].error}")
+    with atomic(model) as partial:
+        joblib.dump(fit_final_model(whole, settings, finished), partial)
+
+
+if __name__ == "__main__":
+    run_script(finalize)

@@ -1,0 +1,1 @@
+"""Kernels and shared fits: the scores of a plain search, sooner."""

@@ -1,0 +1,83 @@
+"""Runs Snakemake inside this process, so that ending the command ends the run."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from snakemake import cli
+
+from bakeoff.cli.progress import show_progress
+from bakeoff.errors import BakeoffError
+from bakeoff.locations import WORKFLOW
+from bakeoff.runner.launch import MESSAGE_PREFIX
+from bakeoff.runner.opening import STUDY
+from bakeoff.runner.session import Session
+from bakeoff.study.loading import find_study
+
+_SETS_CORES = ("-c", "--cores", "-j", "--jobs", "--profile")
+
+
+def arguments_for(study: str, options: list[str]) -> list[str]:
+    options = [
+        part
+        for option in options
+        for part in (option.split("=", 1) if option.startswith("--profile=") else [option])
+    ]
+    for at, option in enumerate(options[:-1]):
+        built_in = WORKFLOW / "profiles" / options[at + 1]
+        if option == "--profile" and not Path(options[at + 1]).exists() and built_in.is_dir():
+            options[at + 1] = str(built_in)
+    os.environ[STUDY] = str(find_study(study))
+    ours = []
+    if not any(option.startswith(_SETS_CORES) for option in options):
+        ours += ["--cores", "all"]
+    if "--workflow-profile" not in options:  # or a profiles/default in this folder would win
+        ours += ["--workflow-profile", str(WORKFLOW / "profiles" / "default")]
+    return [*ours, "--snakefile", str(WORKFLOW / "Snakefile"), *options]
+
+
+@contextmanager
+def _diverted(log: IO[str]) -> Iterator[IO[str]]:
+    """Send this process's and its children's output to `log`, and yield the real terminal."""
+    originals = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    for descriptor in originals:
+        os.dup2(log.fileno(), descriptor)
+    try:
+        with open(originals[2], "w", closefd=False) as terminal:
+            yield terminal
+    finally:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        for descriptor, original in originals.items():
+            os.dup2(original, descriptor)
+
+
+def run_quietly(arguments: list[str]) -> tuple[Session | None, str, str | None]:
+    """The session, Snakemake's output, and what went wrong if anything did."""
+    # With both quiet, a dry run does not step through its jobs. Only a forced one needs to.
+    is_dry = {"-n", "--dry-run"} & set(arguments)
+    is_forced = any(option.startswith(("--force", "-f", "-F", "-R")) for option in arguments)
+    quiet = ["rules", "progress"] if is_dry and not is_forced else ["rules"]
+    with tempfile.TemporaryFile("a+", errors="replace") as log:
+        with _diverted(log) as terminal, show_progress(terminal):
+            try:
+                cli.main(["--quiet", *quiet, *arguments])
+            except SystemExit as exit:
+                status = exit.code
+        log.seek(0)
+        output = log.read()
+    if not status or isinstance(status, str):
+        return Session.current, output, status or None
+    # Several jobs may stop for one reason.
+    lines = [
+        line.removeprefix(MESSAGE_PREFIX)
+        for line in output.splitlines()
+        if line.startswith(MESSAGE_PREFIX)
+    ]
+    if "Terminating processes on user request" in output:
+        raise BakeoffError("Interrupted. The same command resumes.")
+    return Session.current, output, "\n".join(dict.fromkeys(lines) or output.splitlines()[-25:])

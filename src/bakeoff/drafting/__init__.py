@@ -1,0 +1,1 @@
+"""Chooses a study for a table, as `bakeoff init` does."""

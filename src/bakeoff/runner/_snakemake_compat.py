@@ -1,0 +1,80 @@
+"""Every use of Snakemake's private state. Each stands where nothing public gives the same.
+
+`tests/test_private_names.py` fails if one of them changes, or if another module uses one.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+_DEFAULT_JOBS_PER_SECOND = 100
+
+
+@dataclass
+class Invocation:
+    """How Snakemake was called. The executor is not known until the Snakefile has been read."""
+
+    _workflow: Any
+
+    @property
+    def is_main(self) -> bool:
+        """False in the Snakemake that a cluster job starts."""
+        return bool(self._workflow.is_main_process)
+
+    @property
+    def is_dry(self) -> bool:
+        return bool(self._workflow.dryrun)
+
+    @property
+    def executes(self) -> bool:
+        """False for a dry run, and for --dag, --lint, --report and their like."""
+        return self._workflow.executor_plugin is not None and not self.is_dry
+
+    @property
+    def is_local(self) -> bool:
+        return bool(self._workflow.local_exec)
+
+    @property
+    def uses_conda(self) -> bool:
+        return any(m.name == "CONDA" for m in self._workflow.deployment_settings.deployment_method)
+
+    @property
+    def cores(self) -> int:
+        return self._workflow.resource_settings.cores or 1
+
+    @property
+    def retries(self) -> int:
+        return int(self._workflow.execution_settings.retries) if self.executes else 0
+
+    @property
+    def config_files(self) -> list[str]:
+        """Those given with --configfile. Snakemake hands over only what it merged from them."""
+        is_own = self._workflow.modifier.is_main_snakefile()
+        return [str(path) for path in self._workflow.config_settings.configfiles if is_own]
+
+    @property
+    def config_overrides(self) -> dict[str, Any]:
+        return dict(self._workflow.config_settings.config)
+
+    @property
+    def forces_all(self) -> bool:
+        return bool(self._workflow.dag_settings.forceall)
+
+    @property
+    def forced(self) -> set[str]:
+        """The rules and files named with --forcerun, or as targets with --force."""
+        settings = self._workflow.dag_settings
+        return {*settings.forcerun, *(settings.targets if settings.forcetargets else [])}
+
+    @property
+    def n_submitted_jobs(self) -> int:
+        return len(self._workflow.dag_settings.target_jobs)
+
+    def set_bundle_size(self, group: str, size: int) -> None:
+        self._workflow.group_settings.group_components = {group: size}
+
+    def lift_default_rate_limit(self) -> None:
+        """It is meant for clusters, and leaves a timer per job that keeps waking the scheduler."""
+        scheduler = self._workflow.scheduler
+        limiter = scheduler.job_rate_limiter
+        if limiter and limiter.max_jobs / limiter.timespan >= _DEFAULT_JOBS_PER_SECOND:
+            scheduler.job_rate_limiter = None

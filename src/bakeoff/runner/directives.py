@@ -1,0 +1,58 @@
+"""The estimated directives of the rules, as functions of a job's wildcards."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from bakeoff.runner.session import Session
+
+_SUBMITTED = "submitted"
+
+
+@dataclass
+class Estimated:
+    session: Session
+
+    def priority(self, rule: str) -> Callable[..., float]:
+        session = self.session
+        return lambda wildcards: session.estimates.priority(session.step(rule, wildcards))
+
+    def group(self, rule: str) -> Callable[..., str | None]:
+        """Groups do nothing on one machine, but a dry run would still spend its time on them."""
+        session, invocation = self.session, self.session.invocation
+
+        def name(wildcards: Any) -> str | None:
+            if invocation.is_local:
+                return None
+            if invocation.is_main:
+                return session.estimates.group(session.step(rule, wildcards))
+            # The SLURM plugin does not pass on the size of a bundle. Left at that, a bundle would
+            # run its tuples one by one, each in a Snakemake of its own.
+            invocation.set_bundle_size(_SUBMITTED, len(session.plan.steps))
+            return _SUBMITTED
+
+        return name
+
+    def threads(self, rule: str) -> Callable[..., int]:
+        session, invocation = self.session, self.session.invocation
+
+        def count(wildcards: Any) -> int:
+            cores = invocation.cores if invocation.is_main and invocation.is_local else 1
+            return session.estimates.threads(session.step(rule, wildcards), cores)
+
+        return count
+
+    def mem_mb(self, rule: str) -> Callable[..., int]:
+        session = self.session
+        return lambda wildcards, threads, attempt: session.estimates.mem_mb(
+            session.step(rule, wildcards), threads, attempt
+        )
+
+    def runtime(self, rule: str) -> Callable[..., int]:
+        session = self.session
+        return lambda wildcards, attempt: session.estimates.minutes(
+            session.step(rule, wildcards), attempt
+        )
+
+    def retries_left(self) -> Callable[..., int]:
+        return lambda wildcards, attempt: max(0, self.session.retries + 1 - attempt)

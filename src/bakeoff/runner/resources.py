@@ -1,0 +1,80 @@
+"""Estimates of each job's time and memory, to order jobs and to ask a scheduler for enough."""
+
+import os
+from math import ceil
+from pathlib import Path
+
+from bakeoff.data.summary import Summary
+from bakeoff.runner.plan import Plan
+from bakeoff.runner.step import Place, Step
+from bakeoff.study.partition import Scheme
+
+_UNKNOWN_CELLS = 100_000
+_SHORT_SECONDS = 120
+_EARLY_RULES = {"download": 4, "prepare": 3, "audit": 2, "split": 1}
+
+
+class Estimates:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self._cells = {name: self._count_cells(name) for name in plan.study.datasets}
+        self._n_searches = sum(step.is_waiting for step in plan.of("tune"))
+        self._n_tuples = len(plan.of("tune"))
+
+    def _count_cells(self, name: str) -> float:
+        prepare, dataset = self.plan.step("prepare", Place(name)), self.plan.study.datasets[name]
+        if not prepare.is_stale:
+            summary = Summary.read(Path(prepare.outputs["summary"]))
+            return summary.rows * (summary.columns + 1)
+        for source in dataset.source:
+            if source.shape:
+                return min(source.shape[0], dataset.sample or 1e12) * source.shape[1]
+            if os.path.isfile(source.location):
+                is_packed = not source.location.endswith((".csv", ".tsv", ".txt"))
+                return os.path.getsize(source.location) / (1 if is_packed else 4)
+        return _UNKNOWN_CELLS
+
+    def cells(self, step: Step) -> float:
+        return self._cells.get(step.place.dataset or "") or max(self._cells.values())
+
+    def seconds(self, step: Step) -> float:
+        place, millions = step.place, self.cells(step) / 1e6
+        if place.dataset is None:
+            return 3 + 0.03 * self._n_tuples
+        if place.model is None:
+            return 0.3 + (0 if step.rule == "split" else millions)
+        model = self.plan.study.models[place.model]
+        fits = model.n_candidates if step.rule == "tune" else 2
+        return 0.3 + self._repeats(step) * fits * (0.01 + millions * model.effort)
+
+    def _repeats(self, step: Step) -> float:
+        """How many times a job works through the whole table."""
+        partition = step.place.partition
+        if partition is None or partition.scheme in (Scheme.ALL, Scheme.ROWS):
+            return 1
+        if partition.scheme is Scheme.LEAVE_ONE_OUT:
+            return min(2000, self.cells(step) / 20)
+        return partition.size
+
+    def priority(self, step: Step) -> float:
+        """Data first, so that bad input stops the run before any fit; then the longest jobs."""
+        if step.rule in _EARLY_RULES:
+            return 1e9 * _EARLY_RULES[step.rule]
+        return min(self.seconds(step), 1e8)
+
+    def threads(self, step: Step, cores: int) -> int:
+        """Cores that would otherwise stand idle go to the jobs that are long enough to use them."""
+        return 1 if self.seconds(step) < 5 else max(1, cores // max(1, self._n_searches))
+
+    def mem_mb(self, step: Step, threads: int, attempt: int) -> int:
+        return ceil((1000 + self.cells(step) * 4e-4) * threads * 2 ** (attempt - 1))
+
+    def minutes(self, step: Step, attempt: int) -> int:
+        return ceil((5 + 5 * self.seconds(step) / 60) * 3 ** (attempt - 1))
+
+    def group(self, step: Step) -> str:
+        """On a cluster a tuple's two jobs are submitted as one, and short tuples in bundles."""
+        if step.place.model is None:
+            return "data"
+        is_short = self.seconds(self.plan.step("tune", step.place)) < _SHORT_SECONDS
+        return "short" if is_short else "long"

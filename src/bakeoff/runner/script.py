@@ -1,0 +1,108 @@
+"""Makes a command of a rule's function: an option for each parameter, and a supervised run."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import Annotated, Any
+
+from bakeoff.errors import BakeoffError
+from bakeoff.files import sha256
+from bakeoff.runner.job import Job, Receipt
+from bakeoff.runner.launch import MESSAGE_PREFIX, ONE_THREAD
+from bakeoff.runner.supervising import Ending, supervise
+
+# A file that the script writes.
+Output = Annotated[Path, "output"]
+_KINDS: dict[Any, dict[str, Any]] = {int: {"type": int}, list[Path]: {"type": Path, "nargs": "+"}}
+
+
+def run_script(rule: Callable[..., None], on_failure: Callable[..., None] | None = None) -> None:
+    """`rule` takes its typed `settings`, and then paths.
+
+    A rule that fits a model has `on_failure`, which is given the cause and the outputs to write.
+    """
+    parameters = signature(rule).parameters
+    options = _parser(rule, list(parameters.values())).parse_args()
+    given = {name: getattr(options, name) for name in parameters}
+    outputs = {name: given[name] for name, each in parameters.items() if each.annotation == Output}
+    try:
+        job: Job[Any] = Job[parameters["settings"].annotation].read(options.settings)  # type: ignore[misc]
+    except (OSError, ValueError) as error:
+        _stop(f"{options.settings} is no settings file for {rule.__name__}: {error}")
+
+    def work() -> None:
+        sys.path += job.import_paths
+        _use_one_thread()
+        _refuse_edits(job)
+        _run(rule, given | {"settings": job.settings})
+        _refuse_edits(job)
+
+    ending = supervise(work, options.log, job.time_limit)
+    if options.benchmark:
+        ending.write_benchmark(options.benchmark)
+    if ending.cause:
+        if not (on_failure and _is_the_models_failure(ending, options.retries_left)):
+            _stop(_explain(ending, rule.__name__, job.dataset, options.log))
+        else:
+            on_failure(ending.cause, **outputs)
+    if options.receipt:
+        Receipt.of(job, list(outputs.values()), bool(ending.cause)).write(options.receipt)
+
+
+def _parser(rule: Callable[..., None], parameters: list[Parameter]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=rule.__doc__)
+    for each in parameters:
+        parser.add_argument(
+            f"--{each.name.replace('_', '-')}",
+            required=each.default is Parameter.empty,
+            default=each.default,
+            help="is written" if each.annotation == Output else None,
+            **_KINDS.get(each.annotation, {"type": Path}),
+        )
+    parser.add_argument("--log", type=Path, help="where output goes, if not to the terminal")
+    parser.add_argument("--benchmark", type=Path, help="records seconds and peak memory")
+    parser.add_argument("--receipt", type=Path, help="marks the outputs as current")
+    parser.add_argument("--retries-left", type=int, default=0, help="if any, a crash is not final")
+    return parser
+
+
+def _use_one_thread() -> None:
+    if not ONE_THREAD.items() <= os.environ.items():
+        from threadpoolctl import threadpool_limits
+
+        os.environ.update(ONE_THREAD)
+        threadpool_limits(1)
+
+
+def _run(rule: Callable[..., None], arguments: dict[str, Any]) -> None:
+    if arguments.get("threads", 1) == 1:
+        rule(**arguments)
+        return
+    from joblib import parallel_config
+
+    with parallel_config("multiprocessing"):  # forked workers need not import anything again
+        rule(**arguments)
+
+
+def _refuse_edits(job: Job[Any]) -> None:
+    for name, planned in job.guarded.items():
+        if not os.path.isfile(name) or sha256(Path(name)) != planned:
+            raise BakeoffError(f"{name} changed while the study was running. Run it again.")
+
+
+def _is_the_models_failure(ending: Ending, retries_left: int) -> bool:
+    """A crash may be for lack of memory, which a retry has more of."""
+    return ending.kind in ("error", "time limit") or (ending.kind == "crash" and not retries_left)
+
+
+def _explain(ending: Ending, rule: str, dataset: str | None, log: Path | None) -> str:
+    if ending.kind == "refusal":
+        return f"Data set {dataset!r}: {ending.cause}" if dataset else ending.cause
+    return f"The {rule} job failed: {ending.cause}.{f' See {log}' if log else ''}"
+
+
+def _stop(message: str) -> None:
+    sys.exit("\n".join(MESSAGE_PREFIX + line for line in message.splitlines()))

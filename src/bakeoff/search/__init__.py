@@ -1,1 +1,0 @@
-"""Cross-validated search, and one module per accelerated family."""

@@ -1,1 +1,0 @@
-"""One module per rule, from input files to output files."""

@@ -1,0 +1,1 @@
+"""Choosing and scoring candidates, their cache, and refitting the winner."""

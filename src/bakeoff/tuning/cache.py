@@ -1,0 +1,38 @@
+"""Keeps each candidate's validation predictions, so that an edited grid fits only what is new."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from bakeoff.files import digest
+from bakeoff.scoring.predictions import Outcome
+from bakeoff.tuning.archive import load_outcomes, save_outcomes
+
+
+@dataclass
+class CandidateCache:
+    """The stored candidates of one split. Failures are never stored, so they are tried again."""
+
+    folder: Path
+    n_classes: int
+
+    def _files(self) -> list[Path]:
+        return sorted(self.folder.glob("[!.]*.zip"))
+
+    def get(self, names: Collection[str]) -> dict[str, Outcome]:
+        found: dict[str, Outcome] = {}
+        for path in self._files():
+            try:
+                found |= load_outcomes(path, self.n_classes, set(names) - found.keys())
+            except Exception as error:  # damage shows as many kinds of error
+                print(f"{path} is damaged ({error}). Its candidates are fitted again.")
+                path.unlink(missing_ok=True)
+        return found
+
+    def add(self, outcomes: Mapping[str, Outcome]) -> None:
+        if good := {name: outcome for name, outcome in outcomes.items() if not outcome.error}:
+            save_outcomes(self.folder / f"{digest(list(good))}.zip", good)
+
+    def clear(self) -> None:
+        for path in self._files():
+            path.unlink(missing_ok=True)

@@ -1,1 +1,0 @@
-"""What the rules need: file names, fingerprints, resources and job launching."""

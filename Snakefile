@@ -25,14 +25,17 @@ wildcard_constraints:
     partition="[^/]+",
     seed="[0-9]+",
     model="[^/]+",
+    test="[^/]+",
 
 
 include: "rules/download.smk"
 include: "rules/prepare.smk"
+include: "rules/prepare_external.smk"
 include: "rules/audit.smk"
 include: "rules/split.smk"
 include: "rules/tune.smk"
 include: "rules/evaluate.smk"
+include: "rules/blend.smk"
 include: "rules/aggregate.smk"
 include: "rules/report.smk"
 include: "rules/finalize.smk"
@@ -49,6 +52,7 @@ rule check:
     """Everything that comes before the first fit."""
     input:
         session.for_each("audit", rules.audit.output.audit),
+        session.for_each("prepare_external", rules.prepare_external.output.shift),
         session.for_each("split", rules.split.output.split),
 
 

@@ -17,6 +17,9 @@ PARTS = {
     "studies": "studies.other_studies",
     "tenfold": "scaling.tenfold",
     "limits": "scaling.limits",
+    "start": "scaling.start_up",
+    "suite": "suite.against_autogluon",
+    "suite-stored": "suite.against_stored_scores",
 }
 
 if set(sys.argv[1:]) - PARTS.keys():
@@ -26,7 +29,7 @@ for kernel in KERNELS:
     import_module(kernel).warm_up()  # compiling happens once per installation
 warnings.simplefilter("ignore")
 print("| Work | Peer, CPU | Bakeoff, CPU | Ratio | Scores |\n|---|--:|--:|--:|---|")
-for part in sys.argv[1:] or PARTS:
+for part in sys.argv[1:] or [part for part in PARTS if part != "suite-stored"]:
     module, function = PARTS[part].split(".")
     with tempfile.TemporaryDirectory() as folder:
         getattr(import_module(f"benchmarks.{module}"), function)(Path(folder))

@@ -8,6 +8,9 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from bakeoff.data.table import Table
 from bakeoff.study.loading import find_study
 
 ROOT = Path(__file__).parents[1]
@@ -64,7 +67,7 @@ def run_study(folder, settings, cores=1):
 def job_records(results):
     """The kind, CPU seconds and megabytes of each job."""
     for path in (results / "benchmarks").rglob("*.tsv"):
-        rule = path.stem.partition("-")[0]
+        rule = path.stem
         kind = f"{rule} {path.parent.name}" if rule in ("tune", "evaluate") else rule
         yield kind, *map(float, path.read_text().split()[-2:])
 
@@ -78,8 +81,15 @@ def print_profile(results, total):
     print(", ".join(f"{k} {cpu:.0f} s" for k, cpu in seconds.most_common() if cpu > total / 100))
 
 
+def table_of(results, dataset):
+    return Table.load(results / "jobs" / dataset / "table.parquet")
+
+
 def table_file(results, dataset):
-    return next((results / "jobs" / dataset).glob("prepare-*.npz"))
+    """A table of numbers as plain arrays, for a peer that has no Bakeoff."""
+    table, path = table_of(results, dataset), results / f"{dataset}.npz"
+    np.savez(path, X=np.ascontiguousarray(table.X), y=table.y)
+    return path
 
 
 def report(work, peer, ours, equal=True):

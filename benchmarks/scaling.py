@@ -1,5 +1,6 @@
 """Time and peak memory of each command as rows, columns and tuples grow tenfold."""
 
+import shutil
 import sys
 
 import numpy as np
@@ -17,11 +18,12 @@ SIZES = {
 MODELS = {"lr": {}, "lgbm": {"grid": {"n_estimators": [25, 50]}}}
 READ_POKER = """
 from pathlib import Path
-from bakeoff.data.preparing import prepare
-from bakeoff.data.reading import read_table
-from bakeoff.study.schema import Dataset
-settings = Dataset(source="", target="CLASS", positive=[1, 2, 3, 4, 6], sample=10000).model_dump()
-prepare(read_table(Path("poker.csv"), "poker.csv"), settings, "classification")
+from bakeoff.data.preparing import prepare, read_download
+from bakeoff.data.summary import Origin
+from bakeoff.study.schema import Preparation
+settings = Preparation(target="CLASS", positive=[1, 2, 3, 4, 6], sample=10000)
+origin = Origin(location="", file_name="poker.csv", sha256="")
+prepare(read_download(Path("poker.csv"), origin, settings), origin, settings, "classification")
 """
 
 
@@ -69,3 +71,24 @@ def limits(folder):
     pd.DataFrame(hands).assign(CLASS=pairs).to_csv(folder / "poker.csv", index=False)
     cost = measure([sys.executable, "-c", READ_POKER], folder)
     print(f"Reading and sampling 1,025,010 hands: {cost.wall:.1f} s, {cost.megabytes:.0f} MB")
+
+
+def start_up(folder):
+    """One logistic regression on 500 rows, and `init` on 60 rows by 7,000 columns."""
+    for name, shape in (("t", (500, 10)), ("wide", (60, 7000))):
+        X, y = make_classification(*shape, random_state=0)
+        pd.DataFrame(X.round(4)).add_prefix("x").assign(y=y).to_csv(
+            folder / f"{name}.csv", index=False
+        )
+    wide = measure([*BAKEOFF, "init", "wide.csv", "--target", "y", "-o", "wide.yaml"], folder)
+    costs = {"init": measure([*BAKEOFF, "init", "t.csv", "--target", "y"], folder)}
+    study = folder / "study.yaml"
+    study.write_text(study.read_text().partition("\nmodels:")[0] + "\nmodels: {lr: {}}\n")
+    for verb, *rest in (["run", "--cores", 1], ["predict", "t.csv", "-o", "out.csv"]):
+        costs[verb] = measure([*BAKEOFF, verb, "study.yaml", *rest], folder)
+    report = (folder / "results/t/benchmarks/report.tsv").read_text().split()[-2]
+    shutil.rmtree(folder / "results")
+    costs |= {"check": measure([*BAKEOFF, "check", "study.yaml"], folder), "init, wide": wide}
+    print(
+        *(f"{name} {cost.cpu:.1f} s;" for name, cost in costs.items()), f"the report job {report} s"
+    )

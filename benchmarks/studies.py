@@ -3,7 +3,6 @@
 import time
 
 import numpy as np
-from bakeoff.models.building import build, preprocessing
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
@@ -11,11 +10,14 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
 import bakeoff
+from bakeoff.analysis.scoreboard import Scoreboard
 from bakeoff.data.splitting import Splitter
-from bakeoff.data.table import Table
-from bakeoff.scoring.metrics import direction, scorer
-from bakeoff.tuning.search import list_candidates
-from benchmarks.measuring import base_of, print_profile, report, run_study, table_file
+from bakeoff.models.encoding import encoding_steps
+from bakeoff.models.pipelines import build
+from bakeoff.scoring.catalogue import describe
+from bakeoff.scoring.metrics import scorer
+from bakeoff.tuning.candidates import list_candidates
+from benchmarks.measuring import base_of, print_profile, report, run_study, table_of
 
 SLICES = {
     "small-tabular": {
@@ -53,21 +55,21 @@ class Calibrated(ClassifierMixin, BaseEstimator):
 
 def plain_tuple(study, table, partition, seed, model):
     """The tuple's reported score under the study's first metric."""
-    n_classes, first = len(table.classes), study["metric"]
-    selected = study["metrics"] if study["select"] == "each_metric" else [first]
+    n_classes, first = len(table.classes), study.metric
+    selected = study.metrics if study.select == "each_metric" else [first]
     scoring = {name: scorer(name, n_classes) for name in selected}
-    steps = preprocessing(table, model["scale"])
+    steps = encoding_steps(table, model)
     pipelines = [build(model, point, table, seed, steps) for point in list_candidates(model, seed)]
     scores = []
-    for split in Splitter(table, seed).splits(partition, study["folds"], study["validation"]):
-        X, y = table.X[split.train], table.y[split.train]
-        fit, held = split.folds[0] if study["validation"] else (slice(None), None)
+    for split in Splitter(table, seed).splits(partition, study.folds, study.validation):
+        X, y = table.X.take(split.train), table.y[split.train]
+        fit, held = split.folds[0] if study.validation else (slice(None), None)
         candidates = pipelines
-        if study["validation"]:
+        if study.validation:
             candidates = [
-                Calibrated(p, c, (X[held], y[held]))
+                Calibrated(p, c, (X.iloc[held], y[held]))
                 for p in pipelines
-                for c in model["calibration"]
+                for c in model.calibration
             ]
         search = GridSearchCV(
             Pipeline([("m", candidates[0])]),
@@ -78,16 +80,18 @@ def plain_tuple(study, table, partition, seed, model):
         )
         results = search.fit(X, y).cv_results_
         winners = {name: results[f"rank_test_{name}"].argmin() for name in selected}
-        fitted = {at: clone(candidates[at]).fit(X[fit], y[fit]) for at in set(winners.values())}
-        if partition == "all":
+        fitted = {
+            at: clone(candidates[at]).fit(X.iloc[fit], y[fit]) for at in set(winners.values())
+        }
+        if partition.reported_part == "val":
             return results[f"mean_test_{first}"][winners[first]]
         if len(split.test):
             tested = [
-                scoring[m](fitted[winners[m]], table.X[split.test], table.y[split.test])
+                scoring[m](fitted[winners[m]], table.X.take(split.test), table.y[split.test])
                 for m in selected
             ]
             scores.append(tested[0])
-    return direction(first) * np.mean(scores)
+    return describe(first).direction * np.mean(scores)
 
 
 def other_studies(folder):
@@ -96,19 +100,19 @@ def other_studies(folder):
         cost, path = run_study(folder / name, {"extends": base_of(name)} | settings)
         print_profile(path, cost.cpu)
         results, differences = bakeoff.load(path), []
-        study, started = results.study, time.process_time()
-        partitions = {str(partition): partition for partition in study["partitions"]}
+        study, started = Scoreboard(results).study, time.process_time()
+        partitions = {str(partition): partition for partition in study.partitions}
         for run in results.runs.to_dict("records"):
-            table = Table.load(table_file(path, run["dataset"]))
+            table = table_of(path, run["dataset"])
             theirs = plain_tuple(
                 study,
                 table,
                 partitions[run["partition"]],
                 run["seed"],
-                study["models"][run["model"]],
+                study.models[run["model"]],
             )
             differences.append(
-                theirs - run[f"{'val' if run['partition'] == 'all' else 'test'}_{study['metric']}"]
+                theirs - run[f"{'val' if run['partition'] == 'all' else 'test'}_{study.metric}"]
             )
         report(
             name, time.process_time() - started, cost.cpu, bool(np.abs(differences).max() < 1e-12)

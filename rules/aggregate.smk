@@ -2,7 +2,7 @@ rule aggregate:
     """Score all predictions into runs.csv. Its settings list the inputs, which are many."""
     input:
         settings=session.settings("aggregate"),
-        audits=session.upstream("aggregate", "audit"),
+        data=session.upstream("aggregate", "audit", "shift"),
         tuples=session.upstream("aggregate", "predictions", "result"),
     output:
         runs=report("results/<study>/runs.csv", category="Results"),

@@ -4,7 +4,7 @@ rule finalize:
         settings=session.settings("finalize"),
         table="results/<study>/jobs/{dataset}/table.parquet",
         unsampled="results/<study>/jobs/{dataset}/unsampled.parquet",
-        results=session.upstream("finalize", "result"),
+        result=session.upstream("finalize", "result"),
     output:
         model="results/<study>/models/{dataset}/{model}.joblib",
         receipt="results/<study>/jobs/{dataset}/{model}/finalize.done",
@@ -19,8 +19,10 @@ rule finalize:
     params:
         python=session.python,
         home=session.home,
+        cache=f"{session.folder}/candidates",
     shell:
         "{params.python:q} {params.home:q}/scripts/finalize.py --settings {input.settings:q}"
-        " --table {input.table:q} --unsampled {input.unsampled:q} --results {input.results:q}"
+        " --table {input.table:q} --unsampled {input.unsampled:q} --result {input.result:q}"
         " --model {output.model:q}"
+        " --cache {params.cache:q}"
         " --receipt {output.receipt:q} --log {log.text:q} --benchmark {log.benchmark:q}"

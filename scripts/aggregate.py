@@ -7,6 +7,7 @@ from bakeoff import __version__
 from bakeoff.analysis.fold_scores import PARTS, FoldScore, baseline_scores, fold_scores, means
 from bakeoff.analysis.record import Failure, StudyRecord
 from bakeoff.analysis.results import FORMAT, KEYS
+from bakeoff.analysis.shift import External
 from bakeoff.files import canonical
 from bakeoff.leakage.findings import Audited
 from bakeoff.runner.script import Output, run_script
@@ -62,7 +63,12 @@ def aggregate(
         versions=versions
         | {name: metadata.version(name) for name in _PACKAGES}
         | settings.versions,
-        data={name: Audited.read(folder / path) for name, path in settings.audits.items()},
+        data={name: Audited.read(folder / files.audit) for name, files in settings.files.items()},
+        external={
+            name: {test: External.read(folder / path) for test, path in files.shifts.items()}
+            for name, files in settings.files.items()
+        },
+        files=settings.files,
         tuples=settings.tuples,
         causes=settings.causes,
         environment=settings.environment,

@@ -1,8 +1,9 @@
 from pathlib import Path
 
+from bakeoff.data.spelling import find_column
 from bakeoff.data.summary import Summary
 from bakeoff.data.table import Table
-from bakeoff.errors import BakeoffError
+from bakeoff.errors import BakeoffError, nearest
 from bakeoff.leakage.asking import ask
 from bakeoff.leakage.audit import examine
 from bakeoff.leakage.findings import Audited, Examination
@@ -13,7 +14,13 @@ from bakeoff.study.slices import AuditSettings
 
 def audit(settings: AuditSettings, table: Path, summary: Path, audit: Output) -> None:
     """Measure a table's leaks, and stop if one raises a question that the study leaves open."""
-    data = Table.load(table)
+    data, described = Table.load(table), Summary.read(summary)
+    for name in settings.subgroups:
+        if not find_column(name, described.file_columns):
+            raise BakeoffError(
+                f"subgroups: the table has no column {name!r}. "
+                f"{nearest(name, described.file_columns)}"
+            )
     for metric in settings.metrics:
         metrics.scorer(metric, len(data.classes))  # refuses a metric that these classes rule out
     if settings.has_cutoff and len(data.classes) > 2:
@@ -25,7 +32,7 @@ def audit(settings: AuditSettings, table: Path, summary: Path, audit: Output) ->
         found = examine(data, settings.dataset, settings.metrics[0])
     if found.questions:
         raise BakeoffError(ask(found.questions, settings.dataset))
-    Audited(**dict(Summary.read(summary)), **dict(found)).write(audit)
+    Audited(**dict(described), **dict(found)).write(audit)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-import joblib
+import cloudpickle
 
 from bakeoff.data.grouping import link_rows
 from bakeoff.data.matrix import as_matrix
@@ -15,7 +15,12 @@ from bakeoff.tuning.records import Result
 
 
 def finalize(
-    settings: FinalizeSettings, table: Path, unsampled: Path, results: list[Path], model: Output
+    settings: FinalizeSettings,
+    table: Path,
+    unsampled: Path,
+    result: list[Path],
+    model: Output,
+    cache: Path | None = None,
 ) -> None:
     """Fit a model on all labelled rows, with the settings that won at the headline partition."""
     whole, n_sampled = Table.load(table, unsampled), len(Table.load(table).y)
@@ -23,12 +28,12 @@ def finalize(
         whole, _ = link_rows(whole, as_matrix(whole.X, whole.features))
     chosen = headline(settings.partitions, n_sampled)
     runs = [
-        Result.read(p) for p, own in zip(results, settings.partitions, strict=True) if own == chosen
+        Result.read(p) for p, own in zip(result, settings.partitions, strict=True) if own == chosen
     ]
     if not (finished := [run for run in runs if not run.error]):
         raise BakeoffError(f"{settings.model.title} failed in every run: {runs[0].error}")
     with atomic(model) as partial:
-        joblib.dump(fit_final_model(whole, settings, finished), partial)
+        partial.write_bytes(cloudpickle.dumps(fit_final_model(whole, settings, finished, cache)))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ def report(
     record: Path,
     html: Output,
     pdf: Output,
+    word: Output,
     summary: Output,
     tables: Output,
     figures: Output,
@@ -20,7 +21,7 @@ def report(
     render(
         Results(record.parent),
         settings.templates,
-        Destinations(html, pdf, summary, tables, figures),
+        Destinations(html, pdf, word, summary, tables, figures),
     )
 
 

@@ -6,6 +6,7 @@ from bakeoff.data.splitting import load_splits
 from bakeoff.data.table import Table
 from bakeoff.runner.script import Output, run_script
 from bakeoff.scoring.metrics import mean
+from bakeoff.scoring.predictions import Outcome
 from bakeoff.study.slices import FitSettings
 from bakeoff.tuning.archive import save_outcomes
 from bakeoff.tuning.records import Choice, Search
@@ -24,7 +25,8 @@ def tune(
 ) -> None:
     """Score every candidate on the tuning folds of each split, and pick the winners."""
     tuner = Tuner(Trial(Table.load(table), settings, threads), cache)
-    choices, scores, predictions, seconds = [], [], {}, 0.0
+    choices, scores, seconds = [], [], 0.0
+    predictions: dict[str, Outcome] = {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", AccelerationWarning)
         for at, each in enumerate(load_splits(split)):
@@ -35,9 +37,8 @@ def tune(
             seconds += sum(c.seconds for c in tuned.candidates) / len(settings.model.calibration)
             if not at:
                 candidates = tuned.candidates
-            for place, (winner, outcome) in enumerate(winners):
-                if not at or tuner.trial.is_adjusted(winner.params):
-                    predictions[f"{at}.{place}"] = outcome
+            predictions |= {f"{at}.{place}": outcome for place, (_, outcome) in enumerate(winners)}
+            predictions[f"{at}.adjusted"] = tuner.adjusted(each, *winners[0])
     print(*dict.fromkeys(f"{each.category.__name__}: {each.message}" for each in caught), sep="\n")
     print(f"Candidates fitted: {tuner.n_fitted}. Any others were stored.")
     faults = {
@@ -49,7 +50,7 @@ def tune(
         choices=choices,
         validation_scores=scores,
         seconds=seconds,
-        cached_in=tuner.cached_in,
+        cached_in=list(dict.fromkeys(tuner.cached_in)),
         faults=sorted(faults),
     ).write(search)
 

@@ -5,6 +5,8 @@ import signal
 import time
 from pathlib import Path
 
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 
 
@@ -27,3 +29,22 @@ class Logged(LogisticRegression):
 class OneColumn(LogisticRegression):
     def predict_proba(self, X):
         return super().predict_proba(X)[:, 1]
+
+
+class RepeatClassOne(BaseEstimator):
+    def __init__(self, times=1):
+        self.times = times
+
+    def fit_resample(self, X, y):
+        rows = np.repeat(np.arange(len(y)), np.where(y == 1, self.times, 1))
+        return X[rows], y[rows]
+
+
+class ByWard(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y):
+        assert (X.ward.dtype, X.seen.dtype.kind) == ("category", "M")
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict(self, X):
+        return np.where(X.ward == "south", 0, 1)

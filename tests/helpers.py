@@ -113,6 +113,7 @@ def write_study(study, path="study.yaml"):
 def run_stages(study=None, report=False, **overrides):
     """Run a study's jobs in this process, which is quicker than through Snakemake."""
     plan = make_plan([write_study(study) if study else Path("study.yaml").absolute()], overrides)
+    plan.note_origin()
     for step in plan.waiting():
         if report or step.rule != "report":
             run_step(step)

@@ -6,6 +6,7 @@ import pytest
 
 from bakeoff.errors import BakeoffError
 from bakeoff.models.encoding import encoding_steps
+from bakeoff.study.resolved import Estimator
 from tests.helpers import matrix, patients, run_stages, small_study, summary_of, table_of
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -101,7 +102,9 @@ def test_identifiers_are_left_out_and_reported(frame):
 def test_encoding_width_is_bounded():
     words = np.tile([f"w{n}" for n in range(100_000)], 3)
     table = table_of(pd.DataFrame({"word": words, "outcome": np.arange(len(words)) % 2}))
-    ((_, encoder),) = encoding_steps(table, scale=True)
+    ((_, encoder),) = encoding_steps(
+        table, Estimator(estimator="", params={}, scale=True, scale_target=False)
+    )
     assert len(table.features[0].levels) == 100_000
     assert encoder.fit_transform(table.X, table.y).shape[1] == 1
 

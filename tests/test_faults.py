@@ -71,7 +71,7 @@ def test_a_run_resumes_after_a_kill_at_any_moment(undisturbed, attempt):
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("raise", "unlucky (estimators.py, line 19)"),
+        ("raise", "unlucky (estimators.py, line 21)"),
         ("crash", "SIGSEGV"),
         ("hang", "time limit of 4 s"),
     ],

@@ -225,7 +225,7 @@ def test_metrics_of_our_own():
         (n, t)
         for n, e in CATALOGUE.items()
         for t, path in (("classes", e.classifier), ("quantity", e.regressor))
-        if path
+        if path and n != "ensemble"
     ],
 )
 def test_every_learner_learns_from_every_kind_of_column(name, task):

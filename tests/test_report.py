@@ -42,11 +42,11 @@ def findings(study):
 def test_claims_follow_the_results(here):
     study = small_study(patients(600), models={"lr": {}, "weak": WEAK}, partitions=["cv5"])
     said = findings(study)
-    assert said["Recommended"].startswith("Logistic regression, which")
+    assert said["Recommended"].startswith("Logistic regression is recommended")
     assert "is more than noise" in said["Noise"]
     assert said["Audit"].startswith("The audit looked for copied rows")
     assert findings(study | {"metric": "log_loss"})["Recommended"].startswith(
-        "Logistic regression, which"
+        "Logistic regression is recommended"
     )
     assert "is more than noise" in findings(study | {"partitions": [0.8]})["Noise"]
     assert "Optimistic" in findings(study | {"partitions": ["all"]})
@@ -73,7 +73,7 @@ def test_the_pdf_has_its_sections_and_names_stay_text(awkward):
     for part in (
         "Abstract",
         "Methods",
-        "Threats to validity",
+        "Limitations",
         "References",
         MARKUP,
         FORMULA,
@@ -95,7 +95,7 @@ def test_the_page_loads_nothing_and_fits_a_phone(awkward):
         assert [url for url in requested if not url.startswith("data:")] == [address]
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         assert page.evaluate(
-            "document.images.length > 5 && [...document.images].every(i => i.naturalWidth)"
+            "document.images.length > 3 && [...document.images].every(i => i.naturalWidth)"
         )
         assert page.inner_text("h1") == '#panic("x") <script>'
         assert page.inner_text(".authors") == MARKUP

@@ -28,7 +28,7 @@ def mice():
 
 
 def test_init_writes_both_answers_and_predict_takes_the_cautious_one(capsys):
-    _, dataset = init(mice(), "outcome")
+    _, dataset = init(mice(), "outcome", "--effort", "quick")
     assert (dataset.group, dataset.variants) == ("mouse", {"as-is": {"group": None}})
     results = run_stages(report=True)
     best = results.runs.groupby("dataset").test_roc_auc.max()

@@ -8,3 +8,4 @@ latency-wait: 60
 group-components:
   short: 20
   data: 10
+  blends: 20

@@ -44,6 +44,15 @@ def span(bounds: tuple[float, float] | None, metric: str) -> str:
     )
 
 
+def with_span(value: float, bounds: tuple[float, float] | None, metric: str) -> str:
+    return number(value, metric) + (f" ({span(bounds, metric)})" if bounds else "")
+
+
+def amount(value: float) -> str:
+    """A value of the user's table, to three digits or to the unit."""
+    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", MINUS, value < 0)
+
+
 def metric_label(metric: str) -> str:
     entry = describe(metric)
     return f"{entry.title} (%)" if entry.percent else entry.title
@@ -88,6 +97,7 @@ def partition(own: Partition) -> str:
         Scheme.ALL: "tuning folds, optimistic",
         Scheme.FOLDS: f"nested {own.size}-fold",
         Scheme.LEAVE_ONE_OUT: "leave-one-out",
+        Scheme.EXTERNAL: "external",
     }
     return names[own.scheme]
 
@@ -109,7 +119,7 @@ def setting(value: Any) -> str:
         return f"({', '.join(map(setting, value))})"
     if isinstance(value, dict) and "estimator" in value:
         return f"{value['estimator'].rpartition('.')[2]}({settings(value.get('params', {}))})"
-    return json.dumps(value) if isinstance(value, dict) else str(value)
+    return f"({settings(value)})" if isinstance(value, dict) else str(value)
 
 
 def settings(values: Json) -> str:

@@ -76,8 +76,8 @@ def _run_fold(
 ) -> list[Outcome]:
     train, held_out = (take_rows(X, rows) for rows in fold)
     queries = [held_out, train] if with_train else [held_out]
-    labels = take_rows(y, fold[0])
-    return fit_and_predict(candidates, train, labels, queries, methods, n_classes)
+    labels, held_labels = (take_rows(y, rows) for rows in fold)
+    return fit_and_predict(candidates, train, labels, queries, methods, n_classes, held_labels)
 
 
 def _failing_kernels(candidates: Sequence[Candidate], X: Any, y: Any, fold: Fold) -> list[str]:

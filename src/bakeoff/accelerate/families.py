@@ -37,5 +37,5 @@ _FAMILIES = {
 
 def families_of(class_path: str) -> tuple[str, ...]:
     """The family modules for a class, best first."""
-    library, *_, name = class_path.split(".")
-    return _FAMILIES.get(f"{library}.{name}", ())
+    parts = class_path.split(".")
+    return _FAMILIES.get(f"{parts[0]}.{parts[-1]}", ())

@@ -68,7 +68,9 @@ def baseline_scores(
 ) -> list[FoldScore]:
     """Of predicting the class shares, or the mean, of each fold's own training rows."""
     first = [block for block in blocks if block.winner == 0 and block.truth is not None]
-    predictions, truth = pooled([block for block in first if block.part == "train"])
+    predictions, truth = pooled(
+        [block for block in first if block.part == ("train" if result.test_folds else "val")]
+    )
     classes = predictions.classes_
     n_classes = 0 if classes is None else len(classes)
     overall = np.bincount(truth, minlength=n_classes) / len(truth) if n_classes else [truth.mean()]

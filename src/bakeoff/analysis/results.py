@@ -16,13 +16,13 @@ KEYS = ("dataset", "partition", "seed", "model")
 
 
 class Results:
-    """See `load`. `partition` is text in every frame, since it may be "0.8" or "cv5".
+    """`partition` is text in every frame, since it may be "0.8" or "cv5".
 
     `record` and `study` are plain data, so that the results of any earlier release open.
     """
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder = folder.absolute()
         if not (folder / "study.json").is_file():
             raise BakeoffError(f"{folder} holds no finished study. Run it with: bakeoff run STUDY")
         self.record: Json = read_json(folder / "study.json")
@@ -74,6 +74,7 @@ class Results:
                 row |= {
                     key: candidate[key] for key in ("calibration", "converged", "error", "engine")
                 }
+                row["dropped"] = candidate.get("dropped", False)
                 for metric, scores in candidate["scores"].items():
                     row[f"val_{metric}"] = pd.Series(scores).mean()
                     row[f"folds_{metric}"] = scores
@@ -120,8 +121,3 @@ class Results:
                 "with: bakeoff run STUDY"
             )
         return path
-
-
-def load(folder: str | Path) -> Results:
-    """Open `results/NAME`, for its `runs`, `candidates` and `predictions` as data frames."""
-    return Results(Path(folder))

@@ -69,6 +69,11 @@ class Scoreboard:
         merit = self._validation_merit.loc[dataset].dropna()
         return str(merit.idxmax()) if len(merit) else None
 
+    def best_single(self, dataset: str) -> str | None:
+        singles = [name for name, model in self.study.models.items() if not model.members]
+        merit = self._validation_merit.loc[dataset, singles].dropna()
+        return str(merit.idxmax()) if len(merit) else None
+
     def order(self, dataset: str) -> list[str]:
         """The recommended model, and then the others that finished, by their reported scores."""
         if (first := self.recommended(dataset)) is None:

@@ -12,9 +12,12 @@ from bakeoff.analysis.results import Results
 from bakeoff.analysis.scoreboard import Scoreboard
 from bakeoff.analysis.tuples import Run, finished_runs
 from bakeoff.scoring.catalogue import describe
-from bakeoff.study.partition import Partition, Scheme
+from bakeoff.scoring.metrics import mean
+from bakeoff.study.partition import EXTERNAL, Partition, Scheme
 
 Interval = tuple[float, float]
+# A mean score, and its 95% interval if the test rows allow one.
+Summarised = tuple[float, Interval | None]
 
 
 @dataclass
@@ -77,7 +80,20 @@ class Standings(Scoreboard):
         resamples = self._resamples(self.runs(dataset, model, partition), metric)
         return _bounded(paired.estimate(resamples), metric or self.metric)
 
-    def allowing_for_choice(self, dataset: str) -> tuple[float, Interval | None] | None:
+    def estimate(self, dataset: str, model: str, metric: str | None = None) -> Summarised:
+        """Under any metric, whether or not the study lists it."""
+        return summarise(self._resamples(self.runs(dataset, model), metric), metric or self.metric)
+
+    def external_scores(
+        self, dataset: str, model: str, metric: str | None = None
+    ) -> dict[str, Summarised]:
+        metric, runs = metric or self.metric, self.runs(dataset, model, EXTERNAL)
+        return {
+            name: summarise([run.resamples(metric)[at] for run in runs], metric)
+            for at, name in enumerate(self.record.external.get(dataset, {}))
+        }
+
+    def allowing_for_choice(self, dataset: str) -> Summarised | None:
         """The score of choosing anew for each test set, on its own training rows alone.
 
         The choice is among models, and among the variants that this one was preferred to.
@@ -99,8 +115,7 @@ class Standings(Scoreboard):
             tested = [[b for b in run.blocks if (b.winner, b.part) == (0, "test")] for run in runs]
             blocks = [tested[at][fold] for fold, at in enumerate(best)]
             chosen.append(paired.Resample.of(self.metric, blocks, own[0].training_rows))
-        mean = float(np.nanmean([each.score for each in chosen]))
-        return mean, _bounded(paired.estimate(chosen), self.metric)
+        return summarise(chosen, self.metric)
 
     def negligible(self, dataset: str) -> float:
         if self.study.negligible is not None:
@@ -158,6 +173,10 @@ class Standings(Scoreboard):
             pd.concat({m: sign * self.means(m).loc[self.tables] for m, sign in signs.items()}),
             pd.concat({m: sign * self.baseline(m)[self.tables] for m, sign in signs.items()}),
         )
+
+
+def summarise(resamples: list[paired.Resample], metric: str) -> Summarised:
+    return mean([each.score for each in resamples]), _bounded(paired.estimate(resamples), metric)
 
 
 def _bounded(estimate: paired.Estimate | None, metric: str) -> Interval | None:

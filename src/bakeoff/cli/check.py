@@ -1,15 +1,24 @@
 """bakeoff check"""
 
+import os
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from tabulate import tabulate
 
 from bakeoff import wording as w
+from bakeoff.analysis.shift import External
 from bakeoff.cli.snakemake_run import arguments_for, run_quietly
+from bakeoff.data.table import Table
 from bakeoff.errors import BakeoffError, listing
 from bakeoff.leakage.findings import Audited
+from bakeoff.runner.plan import Plan
+from bakeoff.runner.supervising import supervise
+from bakeoff.tuning.rehearsal import rehearse
 
+# A trial fit that takes longer is given the benefit of the doubt.
+_SECONDS = 20
 _KINDS = {
     "number": "numbers",
     "category": "categories",
@@ -29,17 +38,42 @@ def main(arguments: Namespace) -> None:
     for step in plan.of("audit"):
         summary = Audited.read(Path(step.outputs["audit"]))
         print(*describe_dataset(str(step.place.dataset), summary), "", sep="\n")
+    for step in plan.of("prepare_external"):
+        found = External.read(Path(step.outputs["shift"]))
+        heading = f"{step.place.dataset}, test table {step.place.test}: {found.rows:,} rows"
+        print(heading, *(f"  {note}" for note in found.notes), "", sep="\n")
     for name, model in plan.study.models.items():
-        print(f"{name}: {w.count(model.n_candidates, 'candidate')}")
+        what = (
+            f"blends {w.join(model.members)}"
+            if model.members
+            else w.count(model.n_candidates, "candidate")
+        )
+        print(f"{name}: {what}")
+    _rehearse(plan)
     for name, why in plan.study.skipped.items():
         print(f"{name}: left out, since {why}")
     if caution := w.rows_not_percent(plan.study.partitions):
         print(caution)
     n_jobs = len(plan.steps) - len(plan.of("finalize"))
     print(
-        f"\nThe study is valid: {w.count(len(plan.of('tune')), 'tuple')}, "
+        f"\nThe study is valid: {w.count(len(plan.tuples), 'tuple')}, "
         f"{n_jobs:,} jobs, {len(plan.waiting()):,} still to run."
     )
+
+
+def _rehearse(plan: Plan) -> None:
+    """Each model that has work to do, on the first data set that it has it on."""
+    problems = []
+    for name, step in {s.place.model: s for s in plan.of("tune")[::-1] if s.is_waiting}.items():
+        table = Table.load(Path(step.upstream[0].outputs["table"]))
+        ending = supervise(partial(rehearse, table, step.job.settings), Path(os.devnull), _SECONDS)
+        if ending.kind in ("error", "crash"):
+            problems.append(
+                f"models.{name}: a trial fit on a few rows of {step.place.dataset!r} failed: "
+                f"{ending.cause}"
+            )
+    if problems:
+        raise BakeoffError("\n".join(problems))
 
 
 def describe_dataset(name: str, summary: Audited) -> list[str]:

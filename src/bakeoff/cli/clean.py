@@ -13,7 +13,7 @@ from bakeoff.study.loading import find_study
 
 
 def main(arguments: Namespace) -> None:
-    plan = plan_as_it_ran(find_study(arguments.study))
+    plan = plan_as_it_ran([find_study(arguments.study)])
     if not Path(plan.folder).is_dir():
         print(f"There is no {plan.folder} to clean.")
         return

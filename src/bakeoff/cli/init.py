@@ -10,7 +10,7 @@ from bakeoff.cli.advice import with_options
 from bakeoff.data.preparing import read_download
 from bakeoff.data.sources import download
 from bakeoff.drafting.dataset import DatasetDraft
-from bakeoff.drafting.writing import write_study
+from bakeoff.drafting.writing import Wishes, write_study
 from bakeoff.errors import BakeoffError
 from bakeoff.files import write_text
 from bakeoff.locations import is_remote
@@ -24,10 +24,11 @@ def main(arguments: Namespace) -> None:
         raise BakeoffError(
             f"{output} exists. Choose another name with -o, or replace it with --force."
         )
-    if not is_remote(source) and not Path(source).is_file():
-        raise BakeoffError(f"There is no file {source}.")
-    if output.resolve() == Path(source).resolve():
-        raise BakeoffError("The study would overwrite the table. Choose another name with -o.")
+    for table in filter(None, (source, arguments.test)):
+        if not is_remote(table) and not Path(table).is_file():
+            raise BakeoffError(f"There is no file {table}.")
+        if output.resolve() == Path(table).resolve():
+            raise BakeoffError("The study would overwrite the table. Choose another name with -o.")
     if arguments.positive and arguments.above is not None:
         raise BakeoffError("Give either --positive or --above, not both.")
     given = {
@@ -41,10 +42,13 @@ def main(arguments: Namespace) -> None:
             settings = validate(Dataset, {"source": source, **given}, "An option")
             origin = download(settings.source, Download(), "a local file", raw)
             cells = read_download(raw, origin, settings)
-        if not is_remote(source):
-            source = os.path.relpath(Path(source).resolve(), output.resolve().parent)
-        dataset = DatasetDraft(cells, origin, {"source": source, **given}, arguments.task)
-        text, summary = write_study(name, dataset)
+        stated = {"source": source, **given}
+        for key in stated.keys() & {"source", "test"}:
+            if not is_remote(stated[key]):
+                stated[key] = os.path.relpath(Path(stated[key]).resolve(), output.resolve().parent)
+        keys = {key: value for key in ("task", "metric") if (value := getattr(arguments, key))}
+        wishes = Wishes(arguments.effort, keys)
+        text, summary = write_study(name, DatasetDraft(cells, origin, stated, wishes.task), wishes)
     except BakeoffError as error:
         raise with_options(error, arguments) from error
     write_text(output, text)

@@ -38,9 +38,17 @@ def parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--task", choices=["classification", "regression"], help="default: from the target"
     )
+    init.add_argument("--metric", metavar="NAME", help="to tune on; default: from the target")
+    init.add_argument(
+        "--effort",
+        choices=["quick", "standard", "thorough"],
+        default="standard",
+        help="how hard to search; default: standard",
+    )
+    init.add_argument("--test", metavar="TABLE", help="a second table, to validate on")
     for key in ("positive", "unlabelled"):
         init.add_argument(f"--{key}", nargs="+", action="extend", metavar="LABEL")
-    for key in ("columns", "drop", "keep", "categorical"):
+    for key in ("columns", "drop", "keep", "categorical", "subgroups"):
         init.add_argument(f"--{key}", nargs="+", action="extend", metavar="COLUMN")
     for key in ("group", "time"):
         init.add_argument(f"--{key}", metavar="COLUMN")
@@ -67,12 +75,18 @@ def parser() -> argparse.ArgumentParser:
     predict = command("predict", "Score new rows with a study's recommended model.")
     predict.add_argument("study", help=study)
     predict.add_argument("table", type=Path, help="the new rows, with the same column names")
-    predict.add_argument(
-        "--dataset", metavar="NAME", help="or NAME/VARIANT; needed if there are several"
-    )
-    predict.add_argument("--model", metavar="NAME", help="default: the recommended one")
     predict.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.csv")
+    predict.add_argument("--id", metavar="COLUMN", help="write only this column and the prediction")
     _reading_options(predict)
+
+    export = command("export", "Write a study's recommended model to a folder, to hand over.")
+    export.add_argument("study", help=study)
+    export.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    for each in (predict, export):
+        each.add_argument(
+            "--dataset", metavar="NAME", help="or NAME/VARIANT; needed if there are several"
+        )
+        each.add_argument("--model", metavar="NAME", help="default: the recommended one")
 
     clean = command("clean", "Remove the stored files that a study no longer uses.")
     clean.add_argument("study", help=study)

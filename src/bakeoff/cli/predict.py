@@ -3,13 +3,22 @@
 from argparse import Namespace
 from pathlib import Path
 
+import numpy as np
+
 from bakeoff import wording as w
+from bakeoff.analysis.fold_scores import score_if_defined
 from bakeoff.cli.advice import with_options
-from bakeoff.cli.final_model import choose, current_scores, final_model
+from bakeoff.data.new_rows import read_truth
+from bakeoff.data.raw import RawTable
 from bakeoff.data.reading import read_table
+from bakeoff.data.spelling import find_column
+from bakeoff.data.table import Schema
 from bakeoff.errors import BakeoffError
+from bakeoff.runner.final_model import choose, current_scores, final_model
 from bakeoff.runner.opening import plan_as_it_ran
 from bakeoff.runner.plan import Plan
+from bakeoff.scoring.catalogue import describe
+from bakeoff.scoring.predictions import Predictions
 from bakeoff.spreadsheet import write_csv
 from bakeoff.study.loading import find_study, validate
 from bakeoff.study.schema import Reading
@@ -17,33 +26,64 @@ from bakeoff.study.schema import Reading
 
 def main(arguments: Namespace) -> None:
     path = find_study(arguments.study)
-    plan = plan_as_it_ran(path)
+    plan = plan_as_it_ran([path])
     _check_files(arguments, plan, path)
     chosen = choose(current_scores(plan, arguments.study), arguments.dataset, arguments.model)
-    model = final_model(plan, arguments.study, chosen)
+    model, fitted = final_model(plan, arguments.study, chosen)
     reading = _reading(model.schema.reading, arguments)
     try:
-        expected = [feature.column for feature in model.schema.features]
-        raw = read_table(arguments.table, arguments.table.name, reading, expected)
-        predictions, notes = model.score_table(raw, reading)
+        raw = read_table(
+            arguments.table, arguments.table.name, reading, list(model.feature_names_in_)
+        )
+        given = raw.cells[[raw.require("--id", arguments.id)]] if arguments.id else raw.cells
+        said, notes = model.respond(raw, reading)
     except BakeoffError as error:
         raise with_options(error, arguments) from error
-    given = raw.cells.rename(columns={name: f"{name} (input)" for name in predictions})
-    write_csv(arguments.output, given.join(predictions))
+    columns = model.as_columns(said)
+    if arguments.id:
+        columns = {"predicted": columns["predicted"]}
+    write_csv(
+        arguments.output,
+        given.rename(columns={n: f"{n} (input)" for n in columns}).assign(**columns),
+    )
     if model.cutoff is not None:
-        flagged = predictions.predicted == (positive := model.schema.classes[1])
+        flagged = said.responses["predict"] == 1
         notes.append(
-            f"{positive!r} is predicted from a probability of {model.cutoff:.3g}, which is "
-            f"{flagged.sum():,} of these rows ({flagged.mean():.0%}). To flag more or fewer, sort "
-            "by the probability, or set the model's `cutoff`."
+            f"{model.schema.classes[1]!r} is predicted from a probability of {model.cutoff:.3g}, "
+            f"which is {flagged.sum():,} of these rows ({flagged.mean():.0%}). To flag more or "
+            "fewer, sort by the probability, or set the model's `cutoff`."
         )
     why = "" if arguments.model else ", the recommended model"
     scored = f"Scored {w.count(len(given), 'row')} with {chosen.name}{why}: {arguments.output}"
-    print(*filter(None, [*raw.notes, *notes, chosen.reason, scored]), sep="\n")
+    scores = _scores(raw, model.schema, reading, said, plan.study.metrics)
+    print(*filter(None, [fitted, *raw.notes, *notes, chosen.reason, scored, scores]), sep="\n")
+
+
+def _scores(
+    raw: RawTable, schema: Schema, reading: Reading, said: Predictions, names: list[str]
+) -> str:
+    """If the table has the target."""
+    if not find_column(schema.target.column, raw.cells.columns):
+        return ""
+    try:
+        y = read_truth(raw, schema, reading)
+    except BakeoffError as error:
+        return f"The predictions were not compared with the target. {error}"
+    if not (known := ~np.isnan(y)).any():
+        return ""
+    truth = y[known].astype(int if schema.classes else float)
+    shown = [
+        f"{describe(n).title} {w.score(score_if_defined(n, said.take(known), truth), n)}"
+        for n in names
+    ]
+    return (
+        f"On the {w.count(len(truth), 'row')} with {schema.target.column!r}: {', '.join(shown)}. "
+        "That is too good if the model was fitted on any of them."
+    )
 
 
 def _check_files(arguments: Namespace, plan: Plan, study: Path) -> None:
-    sources = [Path(s.location) for dataset in plan.study.datasets.values() for s in dataset.source]
+    sources = [Path(source) for step in plan.of("download") for source in step.job.guarded]
     if arguments.output.resolve() in {
         each.resolve() for each in (arguments.table, study, *sources)
     }:

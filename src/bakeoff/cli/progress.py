@@ -15,6 +15,8 @@ from bakeoff.runner.session import Session
 from bakeoff.runner.step import Step
 
 _PLAIN_EVERY = 30
+# With this variable set, every update is a line with this prefix, for `bakeoff.compare` to show.
+PROGRESS, PROGRESS_PREFIX = "BAKEOFF_PROGRESS", "progress: "
 
 
 @contextmanager
@@ -36,13 +38,21 @@ def _is_done(step: Step, began: float) -> bool:
         return False
 
 
+def _time_left(forecast: float, since: float) -> str:
+    """The forecast is made when a job ends, and counts down. Once overdue, it is not guessed at."""
+    if since < forecast:
+        return f", about {timedelta(seconds=round(forecast - since))} left"
+    return f", the last of which ended {timedelta(seconds=round(since))} ago"
+
+
 def _watch(console: Console, finished: threading.Event) -> None:
     while not ((session := Session.current) and session.started):
         if finished.wait(0.05):
             return
     waiting = [(step, session.estimates.seconds(step)) for step in session.waiting]
     n_jobs, total = len(waiting) or 1, sum(seconds for _, seconds in waiting)
-    started = printed = time.monotonic()
+    started = printed = advanced = time.monotonic()
+    done = 0.0
     began = session.opened_at
     columns = (
         TextColumn(session.name),
@@ -62,16 +72,17 @@ def _watch(console: Console, finished: threading.Event) -> None:
         task = bar.add_task("starting", total=total)
         while not finished.wait(0.5 + len(waiting) / 2000):
             waiting = [(step, seconds) for step, seconds in waiting if not _is_done(step, began)]
+            now = time.monotonic()
             # Small tables fit more slowly than their size suggests, so the count has a say too.
             left = (sum(seconds for _, seconds in waiting) + total * len(waiting) / n_jobs) / 2
-            done, now = total - left, time.monotonic()
+            if total - left > done:
+                done, advanced = total - left, now
             status = f"{n_jobs - len(waiting)} of {n_jobs} steps"
             if waiting and done > 0.03 * total:
-                status += (
-                    ", about "
-                    f"{timedelta(seconds=round((now - started) * (total - done) / done))} left"
-                )
+                status += _time_left((advanced - started) * left / done, now - advanced)
             bar.update(task, completed=done, description=status)
-            if waiting and not console.is_terminal and now - printed > _PLAIN_EVERY:
+            if os.environ.get(PROGRESS):
+                console.print(PROGRESS_PREFIX + status, highlight=False, soft_wrap=True)
+            elif waiting and not console.is_terminal and now - printed > _PLAIN_EVERY:
                 console.print(status, highlight=False)
                 printed = now

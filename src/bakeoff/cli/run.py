@@ -35,6 +35,6 @@ def main(arguments: Namespace) -> None:
         if not session.started:
             print("Nothing to do: the results are up to date.\n")
         print(Path(session.folder, "summary.txt").read_text(encoding="utf-8"))
-        print(f"Report: {session.folder}/report.html and paper.pdf")
+        print(f"Report: {session.folder}/report.html, paper.pdf and paper.docx")
     if problem:
         raise BakeoffError(problem)

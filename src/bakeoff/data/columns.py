@@ -95,13 +95,17 @@ class Columns:
         return levels
 
     def subjects(self, name: str) -> np.ndarray:
-        """Codes for an identifier, in which H-0042 and h 0042 are one. A blank is -1."""
+        """Codes for an identifier. A blank is -1."""
+        return np.asarray(pd.factorize(self.subject_names(name), sort=True)[0])
+
+    def subject_names(self, name: str) -> pd.Series:
+        """An identifier's values, spelt so that H-0042 and h 0042 are one."""
         cells = self.cells(name)
         keys = cells.distinct
         if self.settings.merge_spellings is not False:
             keys = keys.map(spelling.loose).astype("str")
             keys = keys.str.replace(r"(\D)[-_ /]+", r"\1", regex=True)
-        return cells.spread(pd.factorize(keys, sort=True)[0], -1)
+        return pd.Series(cells.spread(keys.to_numpy(object), None), self.raw.cells.index, "str")
 
     def measure(self, name: str, like: Feature | None = None) -> Column | None:
         """The column as numbers, dates or durations, or None for words. `like` insists on one."""

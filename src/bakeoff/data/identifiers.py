@@ -29,6 +29,10 @@ def is_named_like_identifier(name: str) -> bool:
     return bool(_LIKE_AN_ID.search(name))
 
 
+def is_named_for_a_subject(name: str) -> bool:
+    return bool(_PLAINLY_A_SUBJECT.fullmatch(name))
+
+
 def can_be_a_key(column: Column) -> bool:
     """Whole numbers and words can name things."""
     if column.feature.kind == "number":
@@ -43,7 +47,7 @@ def _present(column: Column) -> pd.Series:
 def names_subjects(column: Column) -> bool:
     """Whether its name plainly says so. A `subject` of mere words may be a school's or a mail's."""
     name = column.feature.column
-    if not _PLAINLY_A_SUBJECT.fullmatch(name) or not can_be_a_key(column):
+    if not is_named_for_a_subject(name) or not can_be_a_key(column):
         return False
     values = _present(column).drop_duplicates().astype("str")
     is_coded = values.str.fullmatch(r"\S*( ?\S*)\d\S*").all()

@@ -17,7 +17,7 @@ from bakeoff.data.reading import read_table
 from bakeoff.data.selection import Selection, select
 from bakeoff.data.spelling import find_column
 from bakeoff.data.summary import Origin, Summary
-from bakeoff.data.table import Schema, Table, Ties
+from bakeoff.data.table import Schema, Table, TargetRule, Ties
 from bakeoff.data.target import read_target
 from bakeoff.errors import BakeoffError, listing
 from bakeoff.study.schema import Preparation, Reading, Task
@@ -61,6 +61,12 @@ def prepare(raw: RawTable, origin: Origin, settings: Preparation, task: Task) ->
     labelled = np.flatnonzero(known)
     X = _frame(raw, chosen.features)
     schema = Schema(
+        target=TargetRule(
+            column=target_name,
+            labels=target.labels,
+            above=target.above,
+            unlabelled=settings.unlabelled,
+        ),
         features=[column.feature for column in chosen.features],
         keys=[column.feature for column in chosen.keys],
         classes=target.classes,
@@ -91,6 +97,7 @@ def prepare(raw: RawTable, origin: Origin, settings: Preparation, task: Task) ->
     summary = Summary(
         origin=origin,
         file_shape=raw.cells.shape,
+        file_columns=list(raw.cells.columns),
         target=target_name,
         classes=target.classes,
         counts=np.bincount(table.y, minlength=len(target.classes)).tolist()

@@ -20,7 +20,7 @@ def _hashed(X: np.ndarray, at: int) -> np.ndarray:
     return np.asarray(pd.util.hash_array(pd.util.hash_array(X[:, at] + 0.0) + np.uint64(at)))
 
 
-def _row_hashes(X: np.ndarray) -> np.ndarray:
+def row_hashes(X: np.ndarray) -> np.ndarray:
     """A sum over the columns, so that one can be taken out again."""
     totals = np.zeros(len(X), np.uint64)
     for at in range(X.shape[1]):
@@ -38,7 +38,7 @@ def copied_rows(X: np.ndarray) -> np.ndarray | None:
     Where rows coincide by chance, as in a table of few discrete columns, rows that differ in just
     one column are at least as common. Copies stand alone.
     """
-    totals = _row_hashes(X)
+    totals = row_hashes(X)
     _, first, codes, counts = np.unique(
         totals, return_index=True, return_inverse=True, return_counts=True
     )
@@ -54,7 +54,7 @@ def near_copies(X: np.ndarray) -> list[np.ndarray]:
     """Codes for rows that differ in one column alone, and for those that differ by a trifle."""
     if X.shape[1] < _FEWEST_COLUMNS:
         return []
-    totals = _row_hashes(X)
+    totals = row_hashes(X)
     _, first, inverse = np.unique(totals, return_index=True, return_inverse=True)
     X, totals = X[first], totals[first]
     left = [len(pd.unique(totals - _hashed(X, at))) for at in range(X.shape[1])]

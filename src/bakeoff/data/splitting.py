@@ -38,6 +38,11 @@ class Split:
     folds: list[Pair]
 
 
+def fitting_rows(split: Split) -> np.ndarray:
+    """Positions in `split.train`. A lone validation set stays out: it calibrates the model."""
+    return split.folds[0][0] if len(split.folds) == 1 else np.arange(len(split.train))
+
+
 @dataclass
 class Splitter:
     table: Table

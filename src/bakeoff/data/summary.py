@@ -1,6 +1,7 @@
 """What was found in a data set's file and done with it, for the user to read."""
 
 from bakeoff.data.feature import Kind
+from bakeoff.locations import is_remote
 from bakeoff.records import Record
 
 
@@ -14,10 +15,20 @@ class Origin(Record):
     # The columns that its repository declares to be a "target" or an "identifier".
     roles: dict[str, str] = {}
 
+    @property
+    def shown(self) -> str:
+        """An id such as uci:697, or else the file's name."""
+        return (
+            self.location
+            if is_remote(self.location) and "/" not in self.location
+            else self.file_name
+        )
+
 
 class Summary(Record):
     origin: Origin
     file_shape: tuple[int, int]
+    file_columns: list[str]
     target: str
     classes: list[str]
     counts: list[int]

@@ -28,7 +28,18 @@ class Ties(Record):
     repeats: Literal["together", "near", "split"] = "together"
 
 
+class TargetRule(Record):
+    """How the target's cells became `y`."""
+
+    column: str
+    # Each label's class code. Empty if the cells are amounts.
+    labels: dict[str, int] = {}
+    above: float | None = None
+    unlabelled: list[str] = []
+
+
 class Schema(Record):
+    target: TargetRule
     features: list[Feature]
     # Columns that are no features but recur, and so may name subjects.
     keys: list[Feature]

@@ -20,6 +20,9 @@ class Target:
     strata: np.ndarray  # the labels before any were joined, to sample by
     classes: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # See `TargetRule`.
+    labels: dict[str, int] = field(default_factory=dict)
+    above: float | None = None
 
 
 def _without_unlabelled(columns: Columns, settings: Preparation) -> Columns:
@@ -53,7 +56,7 @@ def read_target(columns: Columns, name: str, settings: Preparation, task: Task) 
                 "`positive` and `above` make classes, but the task is regression. Remove them, or "
                 "set `task: classification`."
             )
-        values = _quantities(labelled, name)
+        values = quantities(labelled, name)
         if len(np.unique(values[~np.isnan(values)])) <= 2:
             raise BakeoffError(
                 f"The target {name!r} has no more than two values, so it is a label. Set "
@@ -61,10 +64,10 @@ def read_target(columns: Columns, name: str, settings: Preparation, task: Task) 
             )
         return Target(values, np.zeros(len(values)), notes=labelled.notes.pop(name, []))
     if settings.above is not None:
-        values = _quantities(labelled, name)
+        values = quantities(labelled, name)
         limit = np.nanmedian(values) if settings.above == "median" else settings.above
         y = np.where(np.isnan(values), np.nan, values > limit)
-        target = Target(y, y, [f"up to {limit:g}", f"above {limit:g}"])
+        target = Target(y, y, [f"up to {limit:g}", f"above {limit:g}"], above=float(limit))
     else:
         target = _labels(labelled, name, settings)
     target.notes[:0] = labelled.notes.pop(name, [])
@@ -90,7 +93,7 @@ def _amounts(columns: Columns, name: str) -> np.ndarray | None:
     return np.asarray(measured.values)
 
 
-def _quantities(columns: Columns, name: str) -> np.ndarray:
+def quantities(columns: Columns, name: str) -> np.ndarray:
     if (values := _amounts(columns, name)) is None:
         raise BakeoffError(
             f"The target {name!r} holds labels ({listing(columns.cells(name).distinct, 3)}), not "
@@ -126,7 +129,7 @@ def _labels(columns: Columns, name: str, settings: Preparation) -> Target:
     gaps = set(columns.raw.cells[name][cells.codes < 0].dropna().astype("str")) - {""}
     notes = [f"The target's {listing(sorted(gaps))} counts as blank."] if gaps else []
     if not settings.positive:
-        return Target(y, y, classes, notes)
+        return Target(y, y, classes, notes, {label: at for at, label in enumerate(classes)})
     chosen = spelling.place_labels(settings.positive, classes, settings.merge_spellings)
     for label, place in zip(settings.positive, chosen, strict=True):
         if place is None:
@@ -142,7 +145,9 @@ def _labels(columns: Columns, name: str, settings: Preparation) -> Target:
         names[0] = f"not {names[1]}"
     if len(classes) > 2:
         notes.append(f"Its {len(classes)} labels were joined into two classes.")
-    return Target(joined, y, names, notes)
+    return Target(
+        joined, y, names, notes, {label: int(at in chosen) for at, label in enumerate(classes)}
+    )
 
 
 def _joined_name(labels: list[str]) -> str:

@@ -8,9 +8,10 @@ import numpy as np
 from bakeoff.data.splitting import Splitter
 from bakeoff.data.table import Table
 from bakeoff.errors import BakeoffError, listing
+from bakeoff.scoring.catalogue import describe
 from bakeoff.study.partition import Partition
 
-_RARE, _SMALL, _FEW_GROUPS, _MANY_GROUPS = 0.1, 3000, 10, 200
+_RARE, _SMALL, _LARGE, _FEW_GROUPS, _MANY_GROUPS = 0.1, 3000, 20_000, 10, 200
 
 
 @dataclass
@@ -32,7 +33,17 @@ def has_rare_outcome(table: Table) -> bool:
     return len(table.classes) == 2 and bool(table.y.mean() < _RARE)
 
 
-def choose_metrics(table: Table) -> Metrics:
+def choose_metrics(table: Table, wanted: str | None) -> Metrics:
+    usual = _usual_metrics(table)
+    if wanted in (None, usual.tuned):
+        return usual
+    others = [name for name in (usual.tuned, *usual.others) if name != wanted]
+    return Metrics(
+        str(wanted), others, f"The models are tuned on {describe(str(wanted)).title}, as asked."
+    )
+
+
+def _usual_metrics(table: Table) -> Metrics:
     if not table.classes:
         reason = "The target is a quantity. RMSE is the typical error in its own units."
         return Metrics("rmse", ["mae", "r2"], reason)
@@ -64,6 +75,9 @@ def choose_resampling(table: Table) -> Resampling:
     elif len(table.y) < _SMALL or ties.time or 0 < n_groups < _MANY_GROUPS:
         name, seeds = "cv5", [42]
         reason = "Nested cross-validation tests on rows that tuning never saw, five times over."
+    elif len(table.y) > _LARGE:
+        name, seeds = "", [42]
+        reason = "With this many rows, one test set of a fifth of them measures a score closely."
     else:
         name, seeds = "", [42, 123, 456]
         reason = (

@@ -44,7 +44,7 @@ def examine(table: Table, settings: Preparation, metric: str) -> Examination:
     else:
         subjects = audit.subjects()
         leaks += [finding for _, finding in subjects[:1]] or audit.near_copies() or audit.sequence()
-        examined += ["recurring subjects", "time and row order"]
+        examined += ["recurring subjects", "ordered rows"]
     if len(table.y) > MOST_ROWS:
         audit.skipped.append(f"all but {MOST_ROWS:,} rows, when a leak was measured")
     return Examination(

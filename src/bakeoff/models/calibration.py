@@ -10,6 +10,7 @@ from bakeoff._sklearn_compat import SigmoidCalibration
 from bakeoff.scoring import metrics
 from bakeoff.scoring.catalogue import describe
 from bakeoff.scoring.predictions import Predictions, from_probabilities
+from bakeoff.study.schema import Reaching
 
 _CUTOFFS_TRIED = 100
 
@@ -22,10 +23,12 @@ class Adjustment:
     """
 
     calibration: str
-    cutoff: float | str | None
+    cutoff: float | str | Reaching | None
     metric: str
     calibrators: list[Any] = field(default_factory=list)
     threshold: float | None = None
+    # With these, the label is the class whose probability most exceeds its share.
+    class_shares: np.ndarray | None = None
 
     def fit(self, predictions: Predictions, y: np.ndarray) -> Self:
         if predictions.classes_ is None:
@@ -39,14 +42,26 @@ class Adjustment:
                 self._calibrator().fit(column, (y == code).astype(int))
                 for code, column in zip(codes, scores.T, strict=True)
             ]
-        if self.cutoff == "tuned":
+        if self.cutoff == "balanced":
+            counts = np.bincount(y, minlength=len(predictions.classes_))
+            self.class_shares = np.where(counts, counts / len(y), np.inf)
+        elif self.cutoff == "tuned":
             self.threshold = self._best_threshold(self._calibrated(predictions), y)
+        elif isinstance(self.cutoff, Reaching):
+            chances = self._calibrated(predictions).responses["predict_proba"][y == 1, 1]
+            missed = 1 - self.cutoff.sensitivity
+            self.threshold = (
+                float(np.quantile(chances, missed, method="lower")) if len(chances) else 0
+            )
         elif self.cutoff is not None:
             self.threshold = float(self.cutoff)
         return self
 
     def apply(self, predictions: Predictions) -> Predictions:
         calibrated = self._calibrated(predictions)
+        if self.class_shares is not None and "predict_proba" in calibrated.responses:
+            labels = (calibrated.responses["predict_proba"] / self.class_shares).argmax(axis=1)
+            return Predictions(calibrated.responses | {"predict": labels}, calibrated.classes_)
         return calibrated if self.threshold is None else _cut(calibrated, self.threshold)
 
     def flag_share(self, predictions: Predictions, share: float) -> None:

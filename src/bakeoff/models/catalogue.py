@@ -1,7 +1,7 @@
 """One entry per learner. Estimators are named, not imported, so reading the catalogue is free."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,9 @@ class Learner:
     effort: float = 10
     # What must be installed, if the default install lacks it.
     package: str | None = None
+    # See the study's keys of these names.
+    features: Literal["matrix", "native"] = "matrix"
+    stop_early: int | None = None
 
 
 def _both(stem: str) -> tuple[str, str]:
@@ -28,6 +31,8 @@ def _tree(**params: Any) -> dict[str, Any]:
     return {"estimator": "sklearn.tree.DecisionTreeClassifier", "params": params}
 
 
+# It has no class: it blends the study's other models.
+ENSEMBLE = "ensemble"
 _LINEAR = "sklearn.linear_model"
 _LOGISTIC = f"{_LINEAR}.LogisticRegression"
 _MLP = _both("sklearn.neural_network.MLP")
@@ -72,6 +77,28 @@ CATALOGUE = {
         "Polynomial ridge",
         regressor=f"{_LINEAR}.Ridge",
         grid={"polynomial": [2, 3], "alpha": _RIDGE},
+    ),
+    "spline_lr": Learner(
+        "Logistic regression on splines",
+        _LOGISTIC,
+        params={"tame": 3, "splines": 5, "max_iter": 300, "tol": 0.001},
+        grid={"C": [0.03, 0.3, 3]},
+        effort=1,
+    ),
+    "spline_ridge": Learner(
+        "Ridge on splines",
+        regressor=f"{_LINEAR}.Ridge",
+        params={"tame": 3, "splines": 5},
+        grid={"alpha": [0.1, 1, 10, 100]},
+        effort=1,
+    ),
+    "extra_trees": Learner(
+        "Extra trees",
+        *_both("sklearn.ensemble.ExtraTrees"),
+        params={"n_estimators": 100, "max_features": 0.4},
+        grid={"min_samples_leaf": [1, 4]},
+        scale=False,
+        effort=8,
     ),
     "rf": Learner(
         "Random forest",
@@ -128,6 +155,22 @@ CATALOGUE = {
         scale=False,
         effort=3,
     ),
+    "catboost": Learner(
+        "CatBoost",
+        *_both("catboost.CatBoost"),
+        params={
+            "iterations": 2000,
+            "learning_rate": 0.08,
+            "border_count": 64,
+            "one_hot_max_size": 12,
+            "max_ctr_complexity": 1,
+        },
+        grid={"depth": [4, 6]},
+        scale=False,
+        effort=6,
+        features="native",
+        stop_early=50,
+    ),
     "boosting": Learner(
         "Gradient boosting",
         *_both("sklearn.ensemble.GradientBoosting"),
@@ -179,4 +222,5 @@ CATALOGUE = {
         effort=1000,
         package="pytorch_tabnet",
     ),
+    ENSEMBLE: Learner("Ensemble", ENSEMBLE, ENSEMBLE, scale=False, effort=0.1),
 }

@@ -10,26 +10,40 @@ from sklearn.base import is_classifier, is_regressor
 
 from bakeoff._sklearn_compat import validate_parameter
 from bakeoff.errors import BakeoffError, nearest
-from bakeoff.models.pipelines import STEP_PARAMETERS, import_class, instantiate
+from bakeoff.models.instantiating import import_name, instantiate, parameter_names
+from bakeoff.models.pipelines import STEP_PARAMETERS
 from bakeoff.study.resolved import Params, ResolvedModel
 from bakeoff.study.schema import Task
 
 
 def check_model(name: str, model: ResolvedModel, task: Task) -> None:
-    path = model.estimator
-    try:
-        import_class(path)
-    except Exception as error:
-        raise BakeoffError(
-            f"models.{name}: cannot import {path} ({type(error).__name__}: {error}). "
-            + _import_advice(path, error)
-        ) from error
-    fixed = {k: v for k, v in model.params.items() if k not in STEP_PARAMETERS}
+    for path in [*(step.estimator for step in model.steps), model.estimator]:
+        try:
+            import_name(path)
+        except Exception as error:
+            raise BakeoffError(
+                f"models.{name}: cannot import {path} ({type(error).__name__}: {error}). "
+                + _import_advice(path, error)
+            ) from error
+    steps = {step.name: step for step in model.steps}
+    fixed = {
+        k: v
+        for k, v in model.params.items()
+        if k.partition("__")[0] not in (*STEP_PARAMETERS, *steps)
+    }
+    for step in model.steps:
+        for key, value in step.params.items():
+            _check_setting(f"models.{name}.steps.{key}", step.estimator, step.params, key, value)
     for section, key, value in _settings(model):
-        where = f"models.{name}.{section}.{key}"
-        if key in STEP_PARAMETERS:
+        where, (first, _, rest) = f"models.{name}.{section}.{key}", key.partition("__")
+        if key == "log_target":
+            if type(value) is not bool:
+                raise BakeoffError(f"{where}: write true or false, not {value!r}.")
+        elif key in STEP_PARAMETERS:
             if value is not None and (type(value) is not int or value < 1):
                 raise BakeoffError(f"{where}: write a whole number from 1, not {value!r}.")
+        elif first in steps:
+            _check_setting(where, steps[first].estimator, steps[first].params, rest, value)
         else:
             _check_setting(where, path, fixed, key, value)
     estimator = _instance(f"models.{name}", path, fixed)
@@ -79,32 +93,37 @@ def _instance(where: str, path: str, params: Params) -> Any:
         ) from error
 
 
-def _check_setting(where: str, path: str, fixed: Params, key: str, value: Any) -> None:
-    estimator_class = import_class(path)
-    try:
-        valid = [*estimator_class().get_params(), *STEP_PARAMETERS]
-    except (TypeError, AttributeError):  # it has required arguments
-        valid = [*signature(estimator_class).parameters]
+def _valid_names(where: str, path: str, fixed: Params) -> set[str]:
+    declared = signature(import_name(path)).parameters
+    base = _instance(where, path, {k: v for k, v in fixed.items() if k in declared})
+    valid = {*parameter_names(base), *declared, *STEP_PARAMETERS} - {"kwargs"}
     if path.startswith("lightgbm."):  # most of its parameters go through **kwargs
-        valid += [
-            name
-            for names in import_module("lightgbm.basic")
-            ._ConfigAliases._get_all_param_aliases()
-            .values()
-            for name in names
-        ]
-    if key.partition("__")[0] not in valid:
+        aliases = import_module("lightgbm.basic")._ConfigAliases._get_all_param_aliases()
+        valid.update(*aliases.values())
+    return valid
+
+
+def _check_setting(where: str, path: str, fixed: Params, key: str, value: Any) -> None:
+    valid = _valid_names(where, path, fixed)
+    # A grid may itself supply the estimator that a nested name belongs to.
+    first = key.partition("__")[0]
+    is_opaque = first in valid and not any(name.startswith(f"{first}__") for name in valid)
+    if key not in valid and not is_opaque:
         raise BakeoffError(
-            f"{where}: {estimator_class.__name__} has no {key!r}. {nearest(key, valid)}"
+            f"{where}: {path.rpartition('.')[2]} has no {key!r}. {nearest(key, valid)}"
         )
-    if (key, value) == ("hidden_layer_sizes", "auto"):
+    if (key, value) == ("hidden_layer_sizes", "auto") or key not in valid:
         return
-    declared = signature(estimator_class).parameters.get(key)
+    declared = signature(import_name(path)).parameters.get(key)
     if value == "None" and declared and not isinstance(declared.default, str):
         raise BakeoffError(f"{where}: 'None' is text. In YAML, None is written null.")
-    usable = {k: v for k, v in fixed.items() if k.partition("__")[0] in valid}
-    actual = _instance(where, path, usable | {key: value}).get_params().get(key, value)
+    estimator = _instance(
+        where, path, {k: v for k, v in fixed.items() if k in valid} | {key: value}
+    )
+    params, (owner, _, name) = estimator.get_params(), key.rpartition("__")
     try:
-        validate_parameter(estimator_class, key, actual)
+        validate_parameter(type(params.get(owner, estimator)), name, params.get(key, value))
     except ValueError as error:
-        raise BakeoffError(f"{where}: {error}") from error
+        is_function = "callable" in str(error) and isinstance(value, str) and "." in value
+        hint = f" Write a function as {{function: {value}}}." if is_function else ""
+        raise BakeoffError(f"{where}: {error}{hint}") from error

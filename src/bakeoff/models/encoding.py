@@ -3,6 +3,7 @@
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
@@ -14,6 +15,7 @@ from bakeoff.data.feature import Feature
 from bakeoff.data.matrix import as_matrix, part_names
 from bakeoff.data.table import Table
 from bakeoff.models.text import TextEncoder
+from bakeoff.study.resolved import Estimator
 
 # A category with more values is encoded by their effect on the target, not one column each.
 MOST_ONE_HOT = 50
@@ -21,23 +23,53 @@ Step = tuple[str, Any]
 
 
 class AsNumbers(TransformerMixin, BaseEstimator):
-    """`as_matrix` as a step. Sums round by memory order, so that is fixed too."""
+    """`as_matrix` as a step. Sums round by memory order, so that is fixed too.
 
-    def __init__(self, features: list[Feature], order: Literal["C", "F"] = "F") -> None:
+    `fills` is for columns that had no gaps in training: one in a new row gets the median.
+    """
+
+    def __init__(
+        self, features: list[Feature], order: Literal["C", "F"] = "F", fills: bool = False
+    ) -> None:
         self.features = features
         self.order = order
+        self.fills = fills
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        self.fit_transform(X)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
-        return np.asarray(as_matrix(X, self.features), order=self.order)
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        matrix = as_matrix(X, self.features)
+        self.medians_ = np.median(matrix, axis=0) if self.fills else None
+        return np.asarray(matrix, order=self.order)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return True
+    def transform(self, X: Any) -> np.ndarray:
+        matrix = as_matrix(X, self.features)
+        if self.medians_ is not None:
+            np.copyto(matrix, self.medians_, where=np.isnan(matrix))
+        return np.asarray(matrix, order=self.order)
 
     def __sklearn_clone__(self) -> Self:
-        return self  # it has no state, and thousands of features are slow to copy
+        return type(self)(self.features, self.order, self.fills)  # features are slow to copy
+
+
+class MarkCategories(TransformerMixin, BaseEstimator):
+    """A frame whose first columns are categories, for a library that splits on them itself."""
+
+    def __init__(self, sizes: tuple[int, ...]) -> None:
+        self.sizes = sizes
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.n_features_in_ = X.shape[1]
+        return self
+
+    def transform(self, X: np.ndarray) -> pd.DataFrame:
+        columns: list[Any] = list(X.T)
+        for at, size in enumerate(self.sizes):  # an empty or unseen value is one more category
+            codes = np.where((X[:, at] < 0) | (X[:, at] >= size), size, X[:, at]).astype(int)
+            columns[at] = pd.Categorical.from_codes(codes, pd.RangeIndex(size + 1), validate=False)
+        return pd.DataFrame({f"c{at}": column for at, column in enumerate(columns)}, copy=False)
 
 
 def numeric_features(table: Table) -> list[Feature]:
@@ -53,18 +85,24 @@ def encoded_width(table: Table) -> int:
     )
 
 
-def encoding_steps(table: Table, scale: bool, *, expect_gaps: bool = False) -> list[Step]:
-    """Imputing, encoding and scaling, each only if the table needs it."""
-    numeric = numeric_features(table)
-    finishing: list[Any] = []
-    if expect_gaps or _has_gaps(table, numeric):
-        finishing.append(
+def encoding_steps(table: Table, model: Estimator) -> list[Step]:
+    """Imputing, encoding and scaling, each only if the table and the model need it."""
+    if model.features == "frame":
+        return []
+    numeric, is_native = numeric_features(table), model.features == "native"
+    is_all_numeric = len(numeric) == len(table.features)
+    has_gaps = np.isnan(as_matrix(table.X[[each.column for each in numeric]], numeric)).any()
+    numbers: list[Any] = [
+        AsNumbers(numeric, "C" if is_all_numeric else "F", not (has_gaps or is_native))
+    ]
+    if has_gaps and not is_native:
+        numbers.append(
             SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
         )
-    if scale:
-        finishing.append(StandardScaler())
-    if len(numeric) == len(table.features):
-        return list(make_pipeline(AsNumbers(numeric, "C"), *finishing).steps)
+    if model.scale:
+        numbers.append(StandardScaler())
+    if is_all_numeric:
+        return list(make_pipeline(*numbers).steps)
 
     categories = [feature for feature in table.features if feature.kind == "category"]
     few = [feature for feature in categories if len(feature.levels) <= MOST_ONE_HOT]
@@ -72,13 +110,16 @@ def encoding_steps(table: Table, scale: bool, *, expect_gaps: bool = False) -> l
     one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
     target_type = {0: "continuous", 2: "binary"}.get(len(table.classes), "multiclass")
     effects = TargetEncoder(target_type=target_type, cv=KFold(5, shuffle=True, random_state=0))
+    branches = [
+        ("numbers", numeric, numbers),
+        ("categories", few, [AsNumbers(few)] if is_native else [AsNumbers(few), one_hot]),
+        ("large categories", many, [AsNumbers(many), effects, StandardScaler()]),
+    ]
+    if is_native:
+        branches.insert(0, branches.pop(1))
     parts: list[tuple[str, Any, Any]] = [
-        (name, make_pipeline(AsNumbers(features), *steps), [each.column for each in features])
-        for name, features, steps in (
-            ("numbers", numeric, finishing),
-            ("categories", few, [one_hot]),
-            ("large categories", many, [effects, StandardScaler()]),
-        )
+        (name, make_pipeline(*steps), [each.column for each in features])
+        for name, features, steps in branches
         if features
     ]
     parts += [
@@ -86,10 +127,7 @@ def encoding_steps(table: Table, scale: bool, *, expect_gaps: bool = False) -> l
         for at, feature in enumerate(table.features)
         if feature.kind == "text"
     ]
-    return [("columns", ColumnTransformer(parts))]
-
-
-def _has_gaps(table: Table, features: list[Feature]) -> bool:
-    names = [feature.column for feature in features]
-    frames = (table.X, table.unlabelled)
-    return any(np.isnan(as_matrix(frame[names], features)).any() for frame in frames)
+    steps: list[Step] = [("columns", ColumnTransformer(parts))]
+    if is_native and few:
+        steps.append(("categories", MarkCategories(tuple(len(each.levels) for each in few))))
+    return steps

@@ -5,71 +5,102 @@ from dataclasses import asdict
 from bakeoff import wording as w
 from bakeoff.report import verdict
 from bakeoff.report.document import Destinations, Document
-from bakeoff.report.leaderboard import leaderboard
 from bakeoff.report.report_data import ReportData
 from bakeoff.report.sections import (
     behaviour,
+    benchmark,
+    checklist,
+    cohort,
     comparisons,
+    recommended,
     replication,
     scores,
     setup,
     threats,
+    transfer,
     variants,
     winners,
 )
 
-_RESULTS = (
-    scores.overview,
-    variants.side_by_side,
-    scores.training_size,
-    winners.hyperparameters,
-    comparisons.within_datasets,
-    comparisons.across_datasets,
-    comparisons.across_metrics,
-    replication.beside_the_publication,
-    behaviour.errors,
-    comparisons.calibrations,
-    behaviour.unlabelled,
-    behaviour.reliance,
-    comparisons.cost,
+# The results in the main text, and then those in the appendix.
+_OF_ONE_TABLE = (
+    [
+        recommended.comparison,
+        variants.side_by_side,
+        recommended.performance,
+        transfer.external,
+        transfer.subgroups,
+        scores.training_size,
+        recommended.reliance,
+    ],
+    [
+        scores.tables,
+        scores.further,
+        comparisons.within_datasets,
+        comparisons.across_metrics,
+        winners.hyperparameters,
+        winners.surfaces,
+        replication.beside_the_publication,
+        behaviour.errors,
+    ],
+)
+_OF_A_BENCHMARK = (
+    [
+        benchmark.mean_ranks,
+        comparisons.across_metrics,
+        scores.tables,
+        scores.training_size,
+        winners.hyperparameters,
+        benchmark.focus,
+        variants.side_by_side,
+        transfer.external,
+    ],
+    [
+        scores.recommendations,
+        scores.further,
+        benchmark.rank_details,
+        comparisons.within_datasets,
+        replication.beside_the_publication,
+        winners.surfaces,
+        transfer.subgroups,
+        behaviour.errors,
+        recommended.reliance,
+        comparisons.cost,
+    ],
 )
 
 
-def compose(s: ReportData, folder: Destinations) -> Document:
-    base = s.study.datasets[s.tables[0]].base
-    where = s.dataset_title.get(base, base) if len(s.tables) == 1 else f"{len(s.tables)} data sets"
-    title = s.study.title or f"{w.count(len(s.models), 'model')} on {where}"
-    overview = " ".join((s.study.abstract or verdict.overview(s)).split())
-    doc = Document(
-        folder,
-        title,
-        s.study.authors,
-        s.study.subtitle or "",
-        overview,
-        [asdict(each) for each in verdict.findings(s)],
-    )
-    header, rows = leaderboard(s)
-    caption = f"The headline result ({w.partition(s.partition)})."
-    if any("→" in row[-1] for row in rows):
-        caption += " An open leak shows a quick model's score as split, and with the leak closed."
-    doc.table(
-        "summary", caption, header, rows, left=(0, 3) if len(s.tables) == 1 else (0, 1, 4, 6, 7)
-    )
-    doc.prose(s.study.description)
-    doc.prose(s.study.introduction, "Introduction")
-    setup.data(doc, s)
+def compose(s: ReportData, to: Destinations) -> Document:
+    is_one_table, study = len(s.tables) == 1, s.study
+    base = study.datasets[s.tables[0]].base
+    where = s.dataset_title.get(base, base) if is_one_table else f"{len(s.tables)} data sets"
+    title = study.title or f"{w.count(len(s.models), 'model')} on {where}"
+    s.headlines = verdict.findings(s)
+    findings = [asdict(each) for each in s.headlines]
+    doc = Document(to, title, study.authors, study.subtitle or "", verdict.abstract(s), findings)
+    main, appendix = _OF_ONE_TABLE if is_one_table else _OF_A_BENCHMARK
+
+    doc.prose(study.description)
+    doc.prose(study.introduction, "Introduction")
+    (cohort.data if is_one_table else setup.data)(doc, s)
     setup.methods(doc, s)
     if s.scored:
         doc.heading("Results")
-        if len(s.detailed) < len(s.scored):
-            doc.paragraph(
-                "Scores, tests and ranks cover every data set. The diagnostic figures cover "
-                f"the first {len(s.detailed)}."
-            )
-        for section in _RESULTS:
+        for section in main:
             section(doc, s)
-    doc.prose(s.study.discussion, "Discussion")
-    threats.threats(doc, s)
-    doc.prose(s.study.conclusion, "Conclusion")
+    doc.prose(study.discussion, "Discussion")
+    threats.limitations(doc, s)
+    doc.prose(study.conclusion, "Conclusion")
     setup.references(doc, s)
+
+    doc.start_appendix()
+    if len(s.detailed) < len(s.scored):
+        doc.paragraph(f"The diagnostic figures cover the first {len(s.detailed)} data sets.")
+    setup.details(doc, s)
+    if s.scored:
+        for section in [*appendix, comparisons.calibrations, behaviour.unlabelled]:
+            section(doc, s)
+    threats.details(doc, s)
+    if is_one_table:
+        checklist.checklists(doc, s)
     return doc

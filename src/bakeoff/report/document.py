@@ -18,6 +18,7 @@ Row = Sequence[str]
 class Destinations:
     html: Path
     pdf: Path
+    word: Path
     summary: Path
     tables: Path
     figures: Path
@@ -32,6 +33,8 @@ class Document:
     overview: str
     abstract: list[Json] = field(default_factory=list)
     blocks: list[Json] = field(default_factory=list)
+    drawn: dict[str, Figure] = field(default_factory=dict)
+    _series: str = ""
     _counts: Counter[str] = field(default_factory=Counter)
 
     def _next(self, series: str) -> int:
@@ -40,7 +43,29 @@ class Document:
 
     def heading(self, text: str, level: int = 1) -> None:
         anchor = f"section-{self._next('heading')}"
-        self.blocks.append({"kind": "heading", "text": text, "level": level, "anchor": anchor})
+        self.blocks.append(
+            {
+                "kind": "heading",
+                "text": text,
+                "level": level,
+                "anchor": anchor,
+                "starts_appendix": False,
+            }
+        )
+
+    def start_appendix(self) -> None:
+        """From here on, tables and figures count from S1."""
+        self.heading("Appendix")
+        self.blocks[-1]["starts_appendix"], self._series = True, "S"
+
+    def _label(self, kind: str, says: str) -> str:
+        """In the main text, each is introduced by a sentence that `says` what it shows."""
+        label = f"{kind} {self._series}{self._next(kind + self._series)}"
+        if not self._series and self.blocks[-1]["kind"] == "paragraph":
+            self.blocks[-1]["text"] += f" {label} {says}."
+        elif not self._series:
+            self.paragraph(f"{label} {says}.")
+        return label
 
     def paragraph(self, *sentences: str) -> None:
         if text := " ".join(filter(None, sentences)):
@@ -66,20 +91,19 @@ class Document:
         *,
         left: int | Collection[int] = 1,
         bold: Collection[tuple[int, int]] = (),
-        main: bool = False,
+        says: str = "",
     ) -> None:
-        """`left` is how many text columns lead, or which. Supporting tables count from S1."""
+        """`left` is how many text columns lead, or which."""
         if not rows:
             return
-        series = "" if main else "S"
-        number = f"{series}{self._next(f'table{series}')}"
+        label = self._label("Table", says)
         text_columns = range(left) if isinstance(left, int) else left
         shown = filled_columns(rows)
         self.blocks.append(
             {
                 "kind": "table",
-                "name": f"table{number}-{slug(name)}",
-                "label": f"Table {number}",
+                "name": slug(name),
+                "label": label,
                 "caption": caption,
                 "header": [header[c] for c in shown],
                 "left": [at in text_columns for at in shown],
@@ -90,22 +114,18 @@ class Document:
             }
         )
 
-    def figures(self, name: str, caption: str, figures: Iterable[Figure]) -> None:
-        """Save each as PNG and PDF. Any after the first continue it."""
+    def figures(self, name: str, caption: str, figures: Iterable[Figure], says: str = "") -> None:
+        """Any after the first continue it."""
         for at, figure in enumerate(figures):
             if not at:
-                number = self._next("figure")
+                label = self._label("Figure", says)
             stem = f"{name}-{at + 1}" if at else name
-            figure.savefig(
-                self.folder.figures / f"{stem}.png", dpi=150, pil_kwargs={"compress_level": 3}
-            )
-            figure.set_layout_engine(None)  # it is laid out already
-            figure.savefig(self.folder.figures / f"{stem}.pdf", metadata={"CreationDate": None})
+            self.drawn[stem] = figure
             self.blocks.append(
                 {
                     "kind": "figure",
                     "name": stem,
-                    "label": f"Figure {number}",
+                    "label": label,
                     "caption": "Continued." if at else caption,
                     "inches": figure.get_figwidth(),
                 }

@@ -2,12 +2,39 @@
 
 import re
 from pathlib import Path
+from unicodedata import lookup
 
 import pandas as pd
 
 from bakeoff.files import Json, write_text
 from bakeoff.spreadsheet import write_csv
 
+_GREEK = [
+    "alpha",
+    "beta",
+    "gamma",
+    "delta",
+    "epsilon",
+    "zeta",
+    "eta",
+    "theta",
+    "iota",
+    "kappa",
+    "lambda",
+    "mu",
+    "nu",
+    "xi",
+    "pi",
+    "rho",
+    "sigma",
+    "tau",
+    "upsilon",
+    "phi",
+    "chi",
+    "psi",
+    "omega",
+]
+_CAPITALS = ["Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega"]
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # they would be options of \\
@@ -21,9 +48,24 @@ _LATEX = str.maketrans(
         "±": r"$\pm$",
         "→": r"$\rightarrow$",
         "²": r"$^2$",
+        "³": r"$^3$",
+        "≥": r"$\geq$",
+        "≤": r"$\leq$",
+        "≠": r"$\neq$",
+        "≈": r"$\approx$",
+        "∞": r"$\infty$",
+        "\N{MICRO SIGN}": r"$\mu$",
         "\N{MINUS SIGN}": "$-$",
         "\N{EN DASH}": "--",
         "\n": " ",
+    }
+    | {
+        lookup(f"GREEK SMALL LETTER {name.upper().replace('MBD', 'MD')}"): f"$\\{name}$"
+        for name in _GREEK
+    }
+    | {
+        lookup(f"GREEK CAPITAL LETTER {name.upper().replace('MBD', 'MD')}"): f"$\\{name}$"
+        for name in _CAPITALS
     }
 )
 _LONG_CELL, _COLUMN_CHARACTERS = 40, 65
@@ -54,7 +96,7 @@ def latex(table: Json) -> str:
         rf"\begin{{{kind}}}[htbp]",
         r"\centering\small",
         rf"\caption{{{table['caption'].translate(_LATEX)}}}",
-        rf"\label{{tab:{table['name'].partition('-')[2]}}}",
+        rf"\label{{tab:{table['name']}}}",
         r"\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{columns}}}",
@@ -69,19 +111,20 @@ def latex(table: Json) -> str:
     return "\n".join(lines) + "\n"
 
 
-def markdown(table: Json) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&#~$!]", r"\\\g<0>", " ".join(text.split()))
+def as_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&#~$!]", r"\\\g<0>", " ".join(text.split()))
 
+
+def markdown(table: Json) -> str:
     rows = [
-        list(map(escape, table["header"])),
+        list(map(as_markdown, table["header"])),
         [":--" if left else "--:" for left in table["left"]],
         *(
-            [f"**{escape(c['text'])}**" if c["bold"] else escape(c["text"]) for c in row]
+            [f"**{as_markdown(c['text'])}**" if c["bold"] else as_markdown(c["text"]) for c in row]
             for row in table["rows"]
         ),
     ]
-    return f"{table['label']}. {escape(table['caption'])}\n\n" + "".join(
+    return f"{table['label']}. {as_markdown(table['caption'])}\n\n" + "".join(
         f"| {' | '.join(row)} |\n" for row in rows
     )
 

@@ -1,9 +1,13 @@
 """The results that a report is about, with the names that it shows them under."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
+import pandas as pd
+
 from bakeoff import wording
+from bakeoff.analysis.cohort import Cohort
 from bakeoff.analysis.results import Results
 from bakeoff.analysis.standings import Standings
 from bakeoff.leakage.asking import Fork, forks
@@ -25,6 +29,15 @@ def _titles(entries: Mapping[str, ResolvedDataset | ResolvedModel]) -> dict[str,
     return {name: title if shown.count(title) == 1 else name for name, title in titles.items()}
 
 
+@dataclass
+class Headline:
+    lead: str
+    text: str
+    warning: bool = False
+    # Whether the abstract says it too.
+    in_overview: bool = False
+
+
 class ReportData(Standings):
     def __init__(self, results: Results) -> None:
         super().__init__(results)
@@ -35,6 +48,11 @@ class ReportData(Standings):
         # The leading variant of each data set on which anything finished.
         self.scored = [name for name in self.tables if name in self.merit.index]
         self.detailed = self.scored[:MOST_DETAILED]
+        self.headlines: list[Headline] = []
+        self._cohorts = {
+            name: Cohort(results.folder, files, self.study.datasets[name])
+            for name, files in self.record.files.items()
+        }
         self.is_multi_metric = self.study.select == "each_metric" and len(self.models) > 1
 
     def blocks(self, dataset: str, model: str, *chosen_by: str) -> list[Block]:
@@ -42,6 +60,16 @@ class ReportData(Standings):
         run = self.runs(dataset, model)[0]
         winner = next((run.result.winner_of[m] for m in chosen_by if m in run.result.winner_of), 0)
         return [block for block in run.blocks if (block.winner, block.part) == (winner, self.part)]
+
+    def cohort(self, dataset: str) -> Cohort:
+        return self._cohorts[dataset]
+
+    @cached_property
+    def seconds(self) -> pd.Series:
+        """By data set and model, of fitting in one run. An ensemble's are its members'."""
+        timings = self.results.timings[self.results.timings.partition == str(self.partition)]
+        total = timings.search_seconds + timings.refit_seconds
+        return total.groupby([timings.dataset, timings.model]).mean()
 
     def leaks(self, dataset: str, *, closed: bool) -> list[Finding]:
         return [leak for leak in self.data[dataset].leaks if leak.closed == closed]

@@ -1,37 +1,57 @@
 """The first screen: who won, by how much, whether that is noise, and whether to trust the data."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 from bakeoff import wording as w
 from bakeoff.analysis import paired, ranks
 from bakeoff.report import data_findings
-from bakeoff.report.report_data import ReportData
+from bakeoff.report.report_data import Headline, ReportData
 from bakeoff.scoring.catalogue import describe
+from bakeoff.study.partition import Scheme
 
 UNTESTED = "the test rows are too few, or the models too alike on them, to show the noise"
 
 
-@dataclass
-class Headline:
-    lead: str
-    text: str
-    warning: bool = False
+def abstract(s: ReportData) -> str:
+    """The authors' opening, or what was done; and then what was found."""
+    found = [each.text for each in s.headlines if each.in_overview]
+    return " ".join(" ".join([s.study.abstract or _what_was_done(s), *found]).split())
 
 
-def overview(s: ReportData) -> str:
-    """What was done, for the abstract's first sentence."""
-    bases = [s.study.datasets[name].base for name in s.tables]
-    models, tables = (
-        w.join(titles) if len(titles) <= 4 else w.count(len(titles), noun)
-        for titles, noun in (
-            (list(s.model_title.values()), "model"),
-            ([s.dataset_title.get(base, base) for base in bases], "data set"),
+def _what_was_done(s: ReportData) -> str:
+    titles = list(s.model_title.values())
+    models = w.join(titles) if len(titles) <= 3 else w.count(len(titles), "model")
+    verb = "compared" if len(titles) > 1 else "evaluated"
+    if len(s.tables) > 1:
+        sizes = [s.data[name].rows for name in s.tables]
+        rows = " to ".join(dict.fromkeys(f"{n:,}" for n in (min(sizes), max(sizes))))
+        subject, group = f"on {len(sizes)} data sets of {rows} rows", None
+    else:
+        data = s.data[s.tables[0]]
+        subject = (
+            f"for predicting {data.target!r} from {w.count(data.columns, 'column')}, on "
+            f"{data.rows:,} rows"
         )
+        group = data.group
+    design = {
+        Scheme.FOLDS: f"nested {s.partition.size}-fold cross-validation",
+        Scheme.LEAVE_ONE_OUT: f"leaving out each {repr(group) if group else 'row'} in turn",
+        Scheme.ALL: "the cross-validation that tuned the models",
+        Scheme.EXTERNAL: "external tables",
+    }.get(s.partition.scheme, f"held-out rows ({w.partition(s.partition)})")
+    return f"We {verb} {models} {subject}. The scores come from {design}."
+
+
+def _externally(s: ReportData) -> str:
+    if len(s.scored) != 1:
+        return ""
+    scores = s.external_scores(s.scored[0], s.order(s.scored[0])[0]).items()
+    shown = [f"{w.with_span(*found, s.metric)} on {name!r}" for name, found in scores]
+    return (
+        f"In external validation, its {w.metric_label(s.metric)} is {w.join(shown)}."
+        if shown
+        else ""
     )
-    runs = w.count(len(s.results.runs), "run")
-    at = f"; the findings are for {w.partition(s.partition)}" if len(s.partitions) > 1 else ""
-    verb = "compare" if len(s.models) > 1 else "evaluate"
-    return f"We {verb} {models} on {tables}, in {runs}{at}."
 
 
 def findings(s: ReportData) -> list[Headline]:
@@ -50,7 +70,10 @@ def findings(s: ReportData) -> list[Headline]:
     skipped = (f"{name} did not run: {why}." for name, why in s.study.skipped.items())
     faults = dict.fromkeys(fault for run in s.all_runs for fault in run.result.faults)
     found = [
-        *result,
+        *(
+            replace(each, in_overview=True)
+            for each in [*result, Headline("External", _externally(s))]
+        ),
         Headline("Two answers", data_findings.two_answers(s), True),
         Headline("Variants", data_findings.variants(s)),
         Headline("All metrics", across_metrics(s)),
@@ -119,7 +142,7 @@ def _winner_on(s: ReportData, dataset: str) -> str:
     gap = w.margin(abs(pair.margin), s.metric, like=s.means().at[dataset, best])
     place = "level with" if pair.is_tie else f"{gap} {'behind' if pair.margin < 0 else 'ahead of'}"
     sentences = [
-        f"{title}, which has the best validation score. It has {result}, {place} "
+        f"{title} is recommended, for the best validation score. It has {result}, {place} "
         f"{s.model_title[pair.second]}."
     ]
     if allowing := s.allowing_for_choice(dataset):

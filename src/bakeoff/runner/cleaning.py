@@ -16,7 +16,7 @@ _JOB_FILES = "|".join(re.escape(name) for names in OUTPUTS.values() for name in 
 _OURS = re.compile(
     "|".join(
         [
-            r"candidates/\w+/\w+\.(zip|npz)",
+            r"candidates/\w+/\w+\.(zip|fits|npz)",
             r"models/.+\.joblib",
             r".*/\.partial-.+",
             rf"jobs/.+/({_JOB_FILES})",
@@ -33,6 +33,7 @@ def unused_files(plan: Plan) -> list[Path]:
     """Whatever the stored results still refer to counts as used, until the next run."""
     folder, used, caches = Path(plan.folder), set(), set()
     for step in plan.steps.values():
+        used.add(step.receipt_path)
         used |= {step.path(area, f"{step.rule}.{ending}") for area, ending in _ENDINGS.items()}
         if step.rule != "finalize" or step.is_intact:
             used.update(step.outputs.values())

@@ -14,14 +14,16 @@ from bakeoff.runner.step import Step
 
 def run_step(step: Step) -> None:
     rule = runpy.run_path(str(WORKFLOW / "scripts" / f"{step.rule}.py"))[step.rule]
-    paths = {name: path for each in [*step.upstream, step] for name, path in each.outputs.items()}
-    available: dict[str, Any] = {name: Path(path) for name, path in paths.items()} | {
+    available: dict[str, Any] = {
         "settings": step.job.settings,
         "cache": Path(step.folder, "candidates"),
-        "results": [
-            Path(each.outputs["result"]) for each in step.upstream if each.rule == "evaluate"
-        ],
     }
+    for name, parameter in signature(rule).parameters.items():
+        steps = [step] if name in step.outputs else step.upstream
+        output = name.removeprefix("member_")
+        paths = [Path(each.outputs[output]) for each in steps if output in each.outputs]
+        if paths:
+            available[name] = paths if "list" in str(parameter.annotation) else paths[0]
     with threadpool_limits(1):
         rule(**{name: available[name] for name in signature(rule).parameters if name in available})
     outputs = [Path(path) for path in step.outputs.values()]

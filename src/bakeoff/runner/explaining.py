@@ -16,12 +16,10 @@ def explain(plan: Plan) -> str:
     last = read_json(record) if record.is_file() else None
     reasons = Counter(
         (str(step.place.dataset), step.place.model, _reason(plan, step, last))
-        for step in plan.of("evaluate")
+        for step in plan.tuples
         if step.is_waiting
     )
-    lines = [
-        f"Would fit {reasons.total()} of {len(plan.of('evaluate'))} tuples{':' if reasons else '.'}"
-    ]
+    lines = [f"Would fit {reasons.total()} of {len(plan.tuples)} tuples{':' if reasons else '.'}"]
     places = defaultdict(list)
     for (dataset, model, why), count in reasons.items():
         places[model, why].append((dataset, count))
@@ -53,7 +51,7 @@ def _reason(plan: Plan, step: Step, last: Json | None) -> str:
     if last is None:
         return "not run yet"
     for role, name in vars(step.place).items():
-        if str(name) not in map(str, last["study"][f"{role}s"]):
+        if name is not None and str(name) not in map(str, last["study"][f"{role}s"]):
             return f"new {role.replace('dataset', 'data set')} {name}"
     if "environment" not in last:
         return "the fitting code changed with this release"

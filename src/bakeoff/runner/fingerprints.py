@@ -111,10 +111,13 @@ def script(rule: str, *further_modules: str) -> str:
     return code(f"{_SCRIPTS}.{rule}", *further_modules)
 
 
+def users_modules(*modules: str) -> list[str]:
+    """The user's own among these modules and what they import."""
+    return sorted(name for name in _closure(modules)[0] if not name.startswith("bakeoff."))
+
+
 def users_files(*modules: str) -> list[Path]:
-    """The user's own source files among these modules and what they import."""
-    names = [name for name in _closure(modules)[0] if not name.startswith("bakeoff.")]
-    return sorted(filter(None, map(_source, names)))
+    return list(filter(None, map(_source, users_modules(*modules))))
 
 
 @cache
@@ -155,16 +158,18 @@ def _providers() -> Any:
 
 
 def estimator_paths(value: Any) -> Iterator[str]:
-    """Every estimator that a model names, nested ones included."""
-    if isinstance(value, dict) and isinstance(value.get("estimator"), str):
-        yield value["estimator"]
+    """Every estimator and function that a model names, nested ones included."""
+    if isinstance(value, dict):
+        yield from (value[k] for k in ("estimator", "function") if isinstance(value.get(k), str))
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from estimator_paths(item)
 
 
 def estimator_modules(model: ResolvedModel) -> tuple[str, ...]:
-    return tuple(sorted({path.rpartition(".")[0] for path in estimator_paths(model.model_dump())}))
+    return tuple(
+        sorted({path.rpartition(".")[0] for path in estimator_paths(model.model_dump())} - {""})
+    )
 
 
 def model_versions(model: ResolvedModel) -> dict[str, str]:

@@ -21,7 +21,12 @@ STUDY = "BAKEOFF_STUDY"
 def make_plan(paths: list[Path], overrides: Json | None = None, environment: str = "") -> Plan:
     folders = [str(path.parent) for path in paths] or [os.getcwd()]
     sys.path += [folder for folder in folders if folder not in sys.path]  # for users' estimators
-    plan = Plan(resolve(load_study(paths, overrides)), folders, environment)
+    plan = Plan(
+        resolve(load_study(paths, overrides)),
+        folders,
+        environment,
+        {"paths": list(map(str, paths)), "overrides": overrides},
+    )
     # A model with nothing to fit was checked when it last had, and checking imports its library.
     if unchecked := {str(step.place.model) for step in plan.of("tune") if not step.is_intact}:
         from bakeoff.models.checking import check_model
@@ -31,12 +36,13 @@ def make_plan(paths: list[Path], overrides: Json | None = None, environment: str
     return plan
 
 
-def plan_as_it_ran(path: Path) -> Plan:
-    """With the conda environment of the study's last run, if that had one."""
-    plan = make_plan([path])
-    record = Path(plan.folder, "study.json")
-    environment = read_json(record).get("environment") if record.is_file() else None
-    return make_plan([path], environment=environment) if environment else plan
+def plan_as_it_ran(paths: list[Path]) -> Plan:
+    """With the --config and the conda environment of the study's last run, if that had any."""
+    plan = make_plan(paths)
+    origin, record = (Path(plan.folder, name) for name in ("settings/origin.json", "study.json"))
+    overrides = read_json(origin)["overrides"] if origin.is_file() else None
+    environment = read_json(record).get("environment", "") if record.is_file() else ""
+    return make_plan(paths, overrides, environment) if overrides or environment else plan
 
 
 def plan_for(invocation: Invocation, config: Json) -> Plan:

@@ -1,13 +1,13 @@
 """Every job of a study: its typed settings, and a fingerprint of all that decides its outputs."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from bakeoff.accelerate.families import FOREST, families_of
-from bakeoff.files import Json, digest, folder_names, sha256
+from bakeoff.files import Json, digest, folder_names, sha256, write_json
 from bakeoff.locations import PACKAGE, is_remote
 from bakeoff.records import Record
 from bakeoff.runner import fingerprints
@@ -15,13 +15,13 @@ from bakeoff.runner.job import Job
 from bakeoff.runner.step import Place, Step
 from bakeoff.scoring.catalogue import describe
 from bakeoff.study import slices
-from bakeoff.study.partition import Partition, headline
+from bakeoff.study.partition import EXTERNAL, Partition, headline
 from bakeoff.study.resolved import Estimator, ResolvedStudy
 from bakeoff.study.schema import Preparation, Source
 from bakeoff.study.sharing import shareable
 
 _NOT_TUNED = {"title", "time_limit", "effort", "inputs"}
-_SAFE_TO_FORK = ("sklearn", "lightgbm", "xgboost")
+_SAFE_TO_FORK = ("sklearn", "lightgbm", "xgboost", "catboost")
 
 
 @dataclass
@@ -40,6 +40,8 @@ class Plan:
     import_paths: list[str]
     # Anything else that decides results, such as the environment that jobs run in.
     environment: str = ""
+    # The study's files, and what was laid over them.
+    origin: Json = field(default_factory=dict)
     steps: dict[tuple[str, ...], Step] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -47,17 +49,24 @@ class Plan:
         self.folder = f"results/{study.name}"
         self.causes = slices.Causes(datasets={}, models={})
         self._bases = folder_names({dataset.base for dataset in study.datasets.values()})
-        self._folders = {"dataset": self._dataset_folders(), "model": folder_names(study.models)}
-        downloads = {base: self._add_download(base) for base in self._bases}
+        self._folders = {
+            "dataset": self._dataset_folders(),
+            "model": folder_names(study.models),
+            "test": folder_names({test for d in study.datasets.values() for test in d.test}),
+        }
+        self.tuples: list[Step] = []
         fittings = {name: self._fitting(name) for name in study.models}
         for name, dataset in study.datasets.items():
-            table = self._add_table(name, downloads[dataset.base])
+            download = self._add_download(dataset.base, self._bases[dataset.base], dataset.source)
+            table = self._add_table(name, download)
+            externals = [self._add_external(table, test) for test in dataset.test]
             for partition, seed in product(study.partitions, study.seeds):
-                split = self._add_split(table, partition, seed)
+                data = [table, self._add_split(table, partition, seed)]
+                tested = externals if partition == EXTERNAL else []
                 for model, fitting in fittings.items():
-                    self._add_tuple(table, split, model, fitting)
-            for model, fitting in fittings.items():
-                self._add_final_fit(table, model, fitting)
+                    self.tuples.append(self._add_tuple(data, tested, model, fitting))
+            for model in fittings:
+                self._add_final_fit(table, model, fittings)
         self.aggregate = self._add_aggregate()
         self.report = self._add_report()
 
@@ -70,6 +79,10 @@ class Plan:
     def waiting(self) -> list[Step]:
         """What a run would execute. A final model is fitted only when it is asked for."""
         return [s for s in self.steps.values() if s.rule != "finalize" and s.is_waiting]
+
+    def note_origin(self) -> None:
+        """So that the results, opened from Python, can find their study."""
+        write_json(Path(self.folder, "settings", "origin.json"), self.origin)
 
     def look_again(self) -> None:
         for step in self.steps.values():
@@ -95,7 +108,9 @@ class Plan:
     ) -> Step:
         job = Job[Any](
             fingerprint=digest(key, [step.job.fingerprint for step in upstream]),
-            dataset=None if place.model else place.dataset,
+            dataset=None
+            if place.model
+            else ", test table ".join(filter(None, [place.dataset, place.test])),
             upstream=[step.receipt_path for step in upstream],
             settings=settings,
             **more,
@@ -104,10 +119,13 @@ class Plan:
         self.steps[rule, *step.wildcards.values()] = step
         return step
 
-    def _add_download(self, base: str) -> Step:
-        sources = self.study.datasets[self.study.variants_of(base)[0]].source
+    def _add_download(self, name: str, folder: str, sources: list[Source]) -> Step:
+        """Variants share their data set's."""
+        self._folders["dataset"][name] = folder
+        if known := self.steps.get(("download", folder)):
+            return known
         stated = [source.model_dump(mode="json") for source in sources]
-        by_hand = f"downloads/{self._bases[base]}-{digest(stated)[:6]}.csv"
+        by_hand = f"downloads/{folder.replace('/', '-')}-{digest(stated)[:6]}.csv"
         if os.path.isfile(by_hand):
             shape = next((source.shape for source in sources if source.shape), None)
             sources = [Source(location=os.path.abspath(by_hand), shape=shape), *sources]
@@ -133,7 +151,7 @@ class Plan:
             home=self.import_paths[-1],
         )
         key = [identity, fingerprints.DOWNLOAD_LAYOUT]
-        return self._add("download", Place(base), [], key, settings, guarded=hashes)
+        return self._add("download", Place(name), [], key, settings, guarded=hashes)
 
     def _add_table(self, name: str, download: Step) -> Step:
         study, place = self.study, Place(name)
@@ -153,13 +171,24 @@ class Plan:
         audit = slices.AuditSettings(
             dataset=preparation,
             metrics=[m for m in study.metrics if m == study.metric or describe(m).two_classes_only],
-            has_cutoff=any(model.cutoff for model in study.models.values()),
+            has_cutoff=any(m.cutoff not in (None, "balanced") for m in study.models.values()),
+            subgroups=study.datasets[name].subgroups,
             examines=not study.datasets[name].is_as_is,
         )
         key = [audit.model_dump(), fingerprints.script("audit")]
         preload = [FOREST] if study.task == "classification" else []
         self._add("audit", place, [table], key, audit, preload=preload)
         return table
+
+    def _add_external(self, table: Step, test: str) -> Step:
+        dataset = self.study.datasets[str(table.place.dataset)]
+        folder = f"{self._bases[dataset.base]}/test={self._folders['test'][test]}"
+        download = self._add_download(
+            f"{dataset.base}, test table {test}", folder, dataset.test[test]
+        )
+        place, code = Place(table.place.dataset, test=test), fingerprints.script("prepare_external")
+        upstream = [*table.upstream, download, table]
+        return self._add("prepare_external", place, upstream, code, table.job.settings)
 
     def _splitting(self) -> Json:
         study, code = self.study, fingerprints.script("split")
@@ -177,6 +206,8 @@ class Plan:
     def _fitting(self, name: str) -> _Fitting:
         study, model = self.study, self.study.models[name]
         modules, families = fingerprints.estimator_modules(model), families_of(model.estimator)
+        if model.average_folds:
+            families = ()
         inputs = {path: sha256(Path(path)) for path in model.inputs}
         of_a_fit = model.model_dump(include=set(Estimator.model_fields)) | {
             "scaling": study.scaling,
@@ -206,26 +237,37 @@ class Plan:
         }
         return _Fitting(settings, digest(causes), envelope)
 
-    def _add_tuple(self, table: Step, split: Step, model: str, fitting: _Fitting) -> None:
-        place = Place(split.place.dataset, split.place.partition, split.place.seed, model)
+    def _add_tuple(
+        self, data: list[Step], tested: list[Step], model: str, fitting: _Fitting
+    ) -> Step:
+        """`data` is the table and the split, and `tested` any external tables."""
+        place = replace(data[1].place, model=model)
         settings = fitting.settings.model_copy(update={"seed": place.seed})
         more = fitting.envelope | {"time_limit": settings.model.time_limit}
-        tune = self._add("tune", place, [table, split], fitting.fingerprint, settings, **more)
+        if members := [replace(place, model=name) for name in settings.model.members]:
+            blended = [self.step(rule, each) for each in members for rule in ("tune", "evaluate")]
+            key = [fitting.fingerprint, fingerprints.script("blend")]
+            return self._add("blend", place, data + tested + blended, key, settings)
+        tune = self._add("tune", place, data, fitting.fingerprint, settings, **more)
         code = fingerprints.script("evaluate")
-        self._add("evaluate", place, [table, split, tune], code, settings, **more)
+        return self._add("evaluate", place, [*data, *tested, tune], code, settings, **more)
 
-    def _add_final_fit(self, table: Step, model: str, fitting: _Fitting) -> None:
-        study, name = self.study, table.place.dataset
+    def _add_final_fit(self, table: Step, model: str, fittings: dict[str, _Fitting]) -> None:
+        study, name, fitting = self.study, table.place.dataset, fittings[model]
         # Whether a share or a number of rows trains on more is not known before the table is.
         partitions = sorted({headline(study.partitions, n_rows) for n_rows in (1, 10**12)})
-        results = [
-            self.step("evaluate", Place(name, partition, seed, model))
-            for partition, seed in product(partitions, study.seeds)
-        ]
+        runs = list(product(partitions, study.seeds))
+        if EXTERNAL in study.partitions:
+            runs = [(EXTERNAL, study.seeds[0])]
+        members = fitting.settings.model.members
+        rule = "blend" if members else "evaluate"
+        results = [self.step(rule, Place(name, *run, model)) for run in runs]
         settings = slices.FinalizeSettings(
             **dict(fitting.settings),
             folds=study.folds,
-            partitions=[step.place.partition for step in results if step.place.partition],
+            validation=study.validation,
+            members={member: fittings[member].settings for member in members},
+            partitions=[partition for partition, _ in runs],
         )
         place, code = Place(name, model=model), fingerprints.script("finalize")
         self._add("finalize", place, [table, *results], code, settings, **fitting.envelope)
@@ -234,7 +276,22 @@ class Plan:
         def inside(step: Step, name: str) -> str:
             return step.outputs[name].removeprefix(f"{self.folder}/")
 
-        results, audits = self.of("evaluate"), self.of("audit")
+        results, audits, externals = self.tuples, self.of("audit"), self.of("prepare_external")
+        files = {}
+        for audit in audits:
+            name, (table,) = str(audit.place.dataset), audit.upstream
+            tests = {
+                t: self.step("prepare_external", Place(name, test=t))
+                for t in self.study.datasets[name].test
+            }
+            files[name] = slices.DatasetFiles(
+                raw=inside(table.upstream[0], "raw"),
+                origin=inside(table.upstream[0], "origin"),
+                table=inside(table, "table"),
+                audit=inside(audit, "audit"),
+                externals={test: inside(step, "external") for test, step in tests.items()},
+                shifts={test: inside(step, "shift") for test, step in tests.items()},
+            )
         models = self.study.models.values()
         settings = slices.AggregateSettings(
             study=shareable(self.study, self.import_paths[-1]),
@@ -250,14 +307,14 @@ class Plan:
                 )
                 for step in results
             ],
-            audits={str(step.place.dataset): inside(step, "audit") for step in audits},
+            files=files,
             versions={k: v for m in models for k, v in fingerprints.model_versions(m).items()},
             causes=self.causes,
             environment=self.environment,
         )
         metrics = [fingerprints.metric(name) for name in self.study.metrics]
         key = [settings.study.model_dump(mode="json"), metrics, fingerprints.script("aggregate")]
-        return self._add("aggregate", Place(), audits + results, key, settings)
+        return self._add("aggregate", Place(), audits + externals + results, key, settings)
 
     def _add_report(self) -> Step:
         folders = filter(None, (self.study.templates, str(PACKAGE / "report" / "templates")))
@@ -267,7 +324,13 @@ class Plan:
         titles = [describe(name).title for name in self.study.metrics]
         key = [templates, titles, fingerprints.script("report")]
         settings = slices.ReportSettings(templates=self.study.templates)
-        return self._add("report", Place(), [self.aggregate], key, settings)
+        return self._add(
+            "report",
+            Place(),
+            [self.aggregate, *self.of("download"), *self.of("prepare")],
+            key,
+            settings,
+        )
 
 
 def _digests(causes: Json) -> dict[str, str]:

@@ -5,18 +5,20 @@ from math import ceil
 from pathlib import Path
 
 from bakeoff.data.summary import Summary
+from bakeoff.runner.costs import cells_of, search_seconds
 from bakeoff.runner.plan import Plan
 from bakeoff.runner.step import Place, Step
-from bakeoff.study.partition import Scheme
+from bakeoff.study.partition import Partition, Scheme
 
 _UNKNOWN_CELLS = 100_000
 _SHORT_SECONDS = 120
-_EARLY_RULES = {"download": 4, "prepare": 3, "audit": 2, "split": 1}
+_EARLY_RULES = {"download": 4, "prepare": 3, "audit": 2, "prepare_external": 2, "split": 1}
 
 
 class Estimates:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
+        self._units: dict[str, int] = {}
         self._cells = {name: self._count_cells(name) for name in plan.study.datasets}
         self._n_searches = sum(step.is_waiting for step in plan.of("tune"))
         self._n_tuples = len(plan.of("tune"))
@@ -25,7 +27,8 @@ class Estimates:
         prepare, dataset = self.plan.step("prepare", Place(name)), self.plan.study.datasets[name]
         if not prepare.is_stale:
             summary = Summary.read(Path(prepare.outputs["summary"]))
-            return summary.rows * (summary.columns + 1)
+            self._units[name] = summary.n_groups or summary.rows
+            return cells_of(summary)
         for source in dataset.source:
             if source.shape:
                 return min(source.shape[0], dataset.sample or 1e12) * source.shape[1]
@@ -44,17 +47,11 @@ class Estimates:
         if place.model is None:
             return 0.3 + (0 if step.rule == "split" else millions)
         model = self.plan.study.models[place.model]
-        fits = model.n_candidates if step.rule == "tune" else 2
-        return 0.3 + self._repeats(step) * fits * (0.01 + millions * model.effort)
-
-    def _repeats(self, step: Step) -> float:
-        """How many times a job works through the whole table."""
-        partition = step.place.partition
-        if partition is None or partition.scheme in (Scheme.ALL, Scheme.ROWS):
-            return 1
-        if partition.scheme is Scheme.LEAVE_ONE_OUT:
-            return min(2000, self.cells(step) / 20)
-        return partition.size
+        cells, partition = self.cells(step), place.partition or Partition(Scheme.ALL)
+        seconds = search_seconds(
+            model, partition, cells, self._units.get(place.dataset, cells / 20)
+        )
+        return seconds if step.rule == "tune" else 0.3 + seconds / (2 + 2 * model.n_candidates)
 
     def priority(self, step: Step) -> float:
         """Data first, so that bad input stops the run before any fit; then the longest jobs."""
@@ -76,5 +73,7 @@ class Estimates:
         """On a cluster a tuple's two jobs are submitted as one, and short tuples in bundles."""
         if step.place.model is None:
             return "data"
+        if step.rule == "blend":
+            return "blends"
         is_short = self.seconds(self.plan.step("tune", step.place)) < _SHORT_SECONDS
         return "short" if is_short else "long"

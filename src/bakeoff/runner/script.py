@@ -16,7 +16,12 @@ from bakeoff.runner.supervising import Ending, supervise
 
 # A file that the script writes.
 Output = Annotated[Path, "output"]
-_KINDS: dict[Any, dict[str, Any]] = {int: {"type": int}, list[Path]: {"type": Path, "nargs": "+"}}
+_PATHS = {"type": Path, "nargs": "*"}
+_KINDS: dict[Any, dict[str, Any]] = {
+    int: {"type": int},
+    list[Path]: _PATHS,
+    list[Path] | None: _PATHS,
+}
 
 
 def run_script(rule: Callable[..., None], on_failure: Callable[..., None] | None = None) -> None:

@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import re
 import sys
 import tempfile
 import time
@@ -26,7 +27,7 @@ from bakeoff.runner.settings_files import forced_steps, write_settings
 from bakeoff.runner.step import Step
 
 _FROZEN_PLAN, _RETRIES, _LAUNCHER = "BAKEOFF_PLAN", "BAKEOFF_RETRIES", "BAKEOFF_LAUNCHER"
-_ROLES = ("dataset", "partition", "seed", "model")
+_ROLES = ("dataset", "partition", "seed", "model", "test")
 
 
 class Session:
@@ -94,9 +95,19 @@ class Session:
             if name in step.outputs
         ]
 
+    def models(self, *, ensembles: bool) -> str:
+        """A pattern for the `model` wildcard, which decides the rule that makes a tuple's files."""
+        names = "|".join(
+            re.escape(step.wildcards["model"])
+            for step in self.plan.of("blend")[: len(self.plan.study.models)]
+        )
+        if not names:
+            return "(?!)" if ensembles else "[^/]+"
+        return f"(?:{names})" if ensembles else f"(?!(?:{names})/)[^/]+"
+
     def for_each_tuple(self, pattern: str) -> list[str]:
         """`pattern` with {dataset}, {partition}, {seed} and {model} filled in for each tuple."""
-        return self.for_each("evaluate", pattern)
+        return [pattern.format(**step.wildcards) for step in self.plan.tuples]
 
     def for_each(self, rule: str, pattern: str) -> list[str]:
         return list(dict.fromkeys(pattern.format(**step.wildcards) for step in self.plan.of(rule)))
@@ -136,6 +147,7 @@ class Session:
                 stop(str(error))
             everything = set(self.plan.steps.values())
             forced = forced_steps(self.plan, invocation.forced)
+            self.plan.note_origin()
             write_settings(self.plan, everything if invocation.forces_all else forced)
         if invocation.is_main and not invocation.is_local:
             path = Path(self.folder, "jobs", "plan.pickle")
@@ -166,7 +178,7 @@ class Session:
             causes = dict.fromkeys(
                 f"  {f['model']} on {f['dataset']}: {f['error']}" for f in failures
             )
-            heading = f"{len(failures)} of {len(self.plan.of('tune'))} runs failed."
+            heading = f"{len(failures)} of {len(self.plan.tuples)} runs failed."
             advice = f"{self.folder}/report.html shows the rest. Running again retries only these."
             stop("\n".join([heading, *list(causes)[:10], advice]))
 

@@ -16,7 +16,9 @@ def forced_steps(plan: Plan, named: Collection[str]) -> set[Step]:
         return forced
     names = {os.path.relpath(name) for name in named}
     # As a module, the rules have a prefix.
-    rules = {name.rpartition("_")[2] for name in names}
+    rules = {
+        r for r in {s.rule for s in plan.steps.values()} for n in names if f"_{n}".endswith(f"_{r}")
+    }
     for step in plan.steps.values():
         if (
             step.rule in rules
@@ -27,10 +29,16 @@ def forced_steps(plan: Plan, named: Collection[str]) -> set[Step]:
     return forced
 
 
+def _reads_the_cache(step: Step, refitted: Collection[Step]) -> bool:
+    """After a forced search, what the cache holds is new."""
+    searches = [each for each in step.upstream if each.rule == "tune"]
+    return step.rule == "tune" or (step.rule == "evaluate" and searches[0] not in refitted)
+
+
 def write_settings(plan: Plan, refitted: Collection[Step]) -> None:
     for step in plan.steps.values():
         job, path = step.job, Path(step.settings_path)
-        if step.rule == "tune" and step in refitted:
+        if step in refitted and _reads_the_cache(step, refitted):
             job = job.model_copy(
                 update={"settings": job.settings.model_copy(update={"refit": True})}
             )

@@ -17,16 +17,33 @@ OUTPUTS = {
         "unsampled": "unsampled.parquet",
         "summary": "summary.json",
     },
+    "prepare_external": {"external": "external.parquet", "shift": "shift.json"},
     "audit": {"audit": "audit.json"},
     "split": {"split": "split.npz"},
     "tune": {"search": "search.json", "validation": "validation.zip"},
-    "evaluate": {"predictions": "predictions.parquet", "result": "result.json"},
+    "evaluate": {
+        "predictions": "predictions.parquet",
+        "result": "result.json",
+        "probes": "probes.zip",
+    },
+    "blend": {
+        "predictions": "predictions.parquet",
+        "result": "result.json",
+        "probes": "probes.zip",
+    },
 }
+# A tuple has one receipt, whichever rule made its predictions.
+_RECEIPTS = {"blend": "evaluate"}
 # And these in the results folder:
 _RESULTS = {
     "aggregate": {name: f"{name}.csv" for name in ("runs", "scores", "baseline", "timings")}
     | {"record": "study.json"},
-    "report": {"html": "report.html", "pdf": "paper.pdf", "summary": "summary.txt"}
+    "report": {
+        "html": "report.html",
+        "pdf": "paper.pdf",
+        "word": "paper.docx",
+        "summary": "summary.txt",
+    }
     | {"tables": "tables", "figures": "figures"},
     "finalize": {"model": "models/{dataset}/{model}.joblib"},
 }
@@ -40,6 +57,8 @@ class Place:
     partition: Partition | None = None
     seed: int | None = None
     model: str | None = None
+    # The name of one of the data set's test tables.
+    test: str | None = None
 
 
 @dataclass(eq=False)
@@ -64,7 +83,7 @@ class Step:
 
     @cached_property
     def receipt_path(self) -> str:
-        return self.path("jobs", f"{self.rule}.done")
+        return self.path("jobs", f"{_RECEIPTS.get(self.rule, self.rule)}.done")
 
     @property
     def settings_path(self) -> str:

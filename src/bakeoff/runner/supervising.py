@@ -38,13 +38,16 @@ class Ending:
 
 
 def supervise(work: Callable[[], None], log: Path | None, limit: float | None) -> Ending:
+    sys.stdout.flush()
     reader, writer = os.pipe()
     started = time.monotonic()
     if not (child := os.fork()):
         _work(work, log, writer)
     os.close(writer)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the child gets it too, and ends
-    signal.signal(signal.SIGTERM, lambda *_: os.kill(child, signal.SIGTERM))
+    handlers = {
+        signal.SIGINT: signal.signal(signal.SIGINT, signal.SIG_IGN),  # the child gets it too
+        signal.SIGTERM: signal.signal(signal.SIGTERM, lambda *_: os.kill(child, signal.SIGTERM)),
+    }
     timed_out = False
     # The pipe wakes us when the child leaves, unless a process of its own still holds it.
     while not (ended := os.wait4(child, os.WNOHANG))[0]:
@@ -54,8 +57,11 @@ def supervise(work: Callable[[], None], log: Path | None, limit: float | None) -
         if is_leaving or timed_out:
             ended = os.wait4(child, 0)
             break
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
     _, status, usage = ended
     message = os.read(reader, _LONGEST_MESSAGE) if select.select([reader], [], [], 0)[0] else b""
+    os.close(reader)
     kind, cause = _verdict(os.waitstatus_to_exitcode(status), message.decode(errors="replace"))
     if timed_out:
         kind, cause = "time limit", f"passed its time limit of {limit:g} s"

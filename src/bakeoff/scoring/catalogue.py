@@ -11,6 +11,7 @@ from bakeoff.errors import BakeoffError, nearest
 
 CLASSES, QUANTITIES = "classification", "regression"
 _SCORES = ("decision_function", "predict_proba")
+_LABELS = ("predict",)
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,22 @@ def rms(y: np.ndarray, probabilities: np.ndarray) -> float:
     return float(np.sqrt(np.mean((probabilities - y) ** 2)))
 
 
+def _share(marked: np.ndarray) -> float:
+    return float(marked.mean()) if len(marked) else np.nan
+
+
+def sensitivity(y: np.ndarray, labels: np.ndarray) -> float:
+    return _share(labels[y == 1] == 1)
+
+
+def specificity(y: np.ndarray, labels: np.ndarray) -> float:
+    return _share(labels[y == 0] == 0)
+
+
+def npv(y: np.ndarray, labels: np.ndarray) -> float:
+    return _share(y[labels == 0] == 0)
+
+
 def _error(title: str, scorer: str) -> Metric:
     return Metric(title, QUANTITIES, scorer, lower_is_better=True, bounds=(0, inf), has_units=True)
 
@@ -85,6 +102,10 @@ METRICS = {
     "f1": Metric("F-score", multiclass="f1_macro"),
     "precision": Metric("precision", multiclass="precision_macro"),
     "recall": Metric("recall", multiclass="recall_macro"),
+    "sensitivity": Metric("sensitivity", scorer=Own(sensitivity, _LABELS), two_classes_only=True),
+    "specificity": Metric("specificity", scorer=Own(specificity, _LABELS), two_classes_only=True),
+    "npv": Metric("negative predictive value", scorer=Own(npv, _LABELS), two_classes_only=True),
+    "mcc": Metric("Matthews correlation", scorer="matthews_corrcoef", bounds=(-1, 1)),
     "average_precision": Metric("average precision"),
     "lift": Metric("lift in the top 25%", scorer=Own(lift), two_classes_only=True, bounds=(0, 4)),
     "break_even": Metric("break-even point", scorer=Own(break_even), two_classes_only=True),
@@ -103,6 +124,7 @@ METRICS = {
     "mse": _error("MSE", "neg_mean_squared_error"),
     "mae": _error("MAE", "neg_mean_absolute_error"),
 }
+WEIGH_CLASSES_EQUALLY = ("balanced_accuracy", "recall_macro")
 _REGRESSION_WORDS = ("error", "deviance", "variance")
 
 

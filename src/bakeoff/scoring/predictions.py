@@ -84,6 +84,8 @@ class Outcome:
     coefficients: np.ndarray | None = None
     # What went wrong in a shortcut, if the library had to fit the candidate after all.
     fault: str | None = None
+    # The fitted models, one per fold, if they were asked for.
+    fits: list[Any] = field(default_factory=list)
 
 
 def concatenate(parts: Sequence[Predictions]) -> Predictions:
@@ -111,6 +113,9 @@ def respond(model: Any, X: Any, methods: Collection[str], **options: Any) -> Pre
                 # libsvm would evaluate every kernel value again to find the same sign.
                 responses[name] = model.classes_[(margins >= 0).astype(int)]
                 continue
+            if name == "predict" and "predict_proba" in responses and _is_booster(model):
+                responses[name] = np.asarray(model.classes_)[responses["predict_proba"].argmax(1)]
+                continue
             responses[name] = np.asarray(method(X, **options))
             # Ensembles derive each response from the one before; this saves them the extra passes.
             if type(model).__module__.startswith("sklearn.ensemble"):
@@ -119,7 +124,13 @@ def respond(model: Any, X: Any, methods: Collection[str], **options: Any) -> Pre
     finally:
         for name in remembered:
             delattr(model, name)
-    return Predictions(responses, getattr(model, "classes_", None))
+    classes: Any = getattr(model, "classes_", None)  # CatBoost's regressor has an empty array
+    return Predictions(responses, classes if np.size(classes) else None)
+
+
+def _is_booster(model: Any) -> bool:
+    """Its label is its likeliest class, and it would walk every tree again to find it."""
+    return type(model).__module__.startswith(("lightgbm.", "catboost."))
 
 
 def _remembering(method: Callable[[Any], Any], X: Any, answer: np.ndarray) -> Callable[[Any], Any]:

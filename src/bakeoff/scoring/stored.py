@@ -67,7 +67,8 @@ def write_blocks(path: Path, blocks: list[Block], classes: list[str]) -> None:
     joined = pa.concat_tables(tables, promote_options="default")
     with atomic(path) as partial:
         stored = joined.replace_schema_metadata({"classes": json.dumps(classes)})
-        parquet.write_table(stored, partial, compression="zstd")
+        labels = ["winner", "part", "fold", "actual", "predicted"]
+        parquet.write_table(stored, partial, compression="zstd", use_dictionary=labels)
 
 
 def read_blocks(path: Path) -> list[Block]:

@@ -20,7 +20,7 @@ M = TypeVar("M", bound=BaseModel)
 MAX_VALUES = 2_000_000
 _DESCRIBING = ("title", "description", "abstract", "introduction", "discussion", "conclusion")
 _OF_ONE_TABLE = ("title", "citation", "repeats", "class_names")
-_REPLACED_WHOLE = ("source", "grid", "random")
+_REPLACED_WHOLE = ("source", "test", "grid", "random")
 
 
 def find_study(name: str, folder: Path = Path()) -> Path:
@@ -121,6 +121,8 @@ def _anchored(settings: Json, folder: Path) -> Json:
             return [anchor(item) for item in value]
         if isinstance(value, dict) and "location" in value:
             return value | {"location": anchor(value["location"])}
+        if isinstance(value, dict):
+            return {name: anchor(item) for name, item in value.items()}
         if isinstance(value, str) and not is_remote(value):
             return str((folder / Path(value).expanduser()).resolve())
         return value
@@ -131,9 +133,9 @@ def _anchored(settings: Json, folder: Path) -> Json:
         return section | {key: anchor(section[key]) for key in keys if key in section}
 
     settings = within(settings, ("templates", "published"))
-    for section, key in (("datasets", "source"), ("models", "inputs")):
+    for section, keys in (("datasets", ["source", "test"]), ("models", ["inputs"])):
         if isinstance(entries := settings.get(section), dict):
-            settings[section] = {name: within(entry, [key]) for name, entry in entries.items()}
+            settings[section] = {name: within(entry, keys) for name, entry in entries.items()}
     return settings
 
 

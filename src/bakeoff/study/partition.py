@@ -14,6 +14,10 @@ class Scheme(IntEnum):
     ALL = 2  # tune on all rows, and test on none
     FOLDS = 3  # nested cross-validation
     LEAVE_ONE_OUT = 4
+    EXTERNAL = 5  # train on all rows, and test on other tables
+
+
+_NAMES = {Scheme.ALL: "all", Scheme.LEAVE_ONE_OUT: "loo", Scheme.EXTERNAL: "external"}
 
 
 @dataclass(frozen=True, order=True)
@@ -30,24 +34,20 @@ class Partition:
             return cls(Scheme.SHARE, value)
         if type(value) is int and value >= 10:
             return cls(Scheme.ROWS, value)
-        if value == "all":
-            return cls(Scheme.ALL)
-        if value == "loo":
-            return cls(Scheme.LEAVE_ONE_OUT)
+        for scheme, name in _NAMES.items():
+            if value == name:
+                return cls(scheme)
         if isinstance(value, str) and (folds := re.fullmatch(r"cv([2-9]|[1-9]\d)", value)):
             return cls(Scheme.FOLDS, int(folds[1]))
         raise ValueError(
             f"{value!r} is not a partition. Write a training share such as 0.8, a number of "
-            "training rows (10 or more), cv5, loo or all"
+            "training rows (10 or more), cv5, loo, all or external"
         )
 
     def as_written(self) -> float | int | str:
-        names = {
-            Scheme.ALL: "all",
-            Scheme.LEAVE_ONE_OUT: "loo",
-            Scheme.FOLDS: f"cv{self.size}",
-        }
-        return names.get(self.scheme, self.size)
+        return (
+            f"cv{self.size}" if self.scheme is Scheme.FOLDS else _NAMES.get(self.scheme, self.size)
+        )
 
     def __str__(self) -> str:
         return str(self.as_written())
@@ -66,13 +66,16 @@ class Partition:
         return int(self.size * n_rows if self.scheme is Scheme.SHARE else self.size)
 
 
+EXTERNAL = Partition(Scheme.EXTERNAL)
+
+
 def headline(partitions: list[Partition], n_rows: int) -> Partition:
     """The partition that a report leads with: the one that is honest and trains on most."""
 
     def merit(partition: Partition) -> tuple[int, float]:
         if partition.is_holdout:
             return 1, partition.training_rows(n_rows)
-        order = {Scheme.ALL: 0, Scheme.LEAVE_ONE_OUT: 2, Scheme.FOLDS: 3}
+        order = {Scheme.ALL: -1, Scheme.EXTERNAL: 0, Scheme.LEAVE_ONE_OUT: 2, Scheme.FOLDS: 3}
         return order[partition.scheme], partition.size
 
     return max(partitions, key=merit)

@@ -5,7 +5,16 @@ from typing import Any, Literal
 
 from bakeoff.records import Record
 from bakeoff.study.partition import PartitionField
-from bakeoff.study.schema import AS_IS, Calibration, Dataset, Download, Published, Task
+from bakeoff.study.schema import (
+    AS_IS,
+    Calibration,
+    Dataset,
+    Download,
+    PipelineStep,
+    Published,
+    Reaching,
+    Task,
+)
 
 # Hyperparameters by name. Only the estimator knows their types.
 Params = dict[str, Any]
@@ -18,6 +27,14 @@ class Estimator(Record):
     params: Params
     scale: bool
     scale_target: bool
+    steps: list[PipelineStep] = []
+    features: Literal["matrix", "native", "frame"] = "matrix"
+    stop_early: int | None = None
+    average_folds: bool = False
+
+    @property
+    def is_linear(self) -> bool:
+        return self.estimator.startswith("sklearn.linear_model.")
 
 
 class ResolvedModel(Estimator):
@@ -25,8 +42,11 @@ class ResolvedModel(Estimator):
     # For each hyperparameter, a list of values or {distribution: [low, high]}.
     random: dict[str, list[Any] | dict[str, list[Any]]]
     budget: int
+    adaptive: bool = False
+    # The models that an ensemble blends. Any other model has none.
+    members: list[str] = []
     calibration: list[Calibration]
-    cutoff: float | Literal["tuned"] | None
+    cutoff: float | Literal["tuned", "balanced"] | Reaching | None
     inputs: list[str]
     time_limit: float | None
     title: str
@@ -88,6 +108,7 @@ class ResolvedStudy(WriteUp):
     scaling: Literal["fold", "split"]
     search: Literal["fast", "plain"]
     negligible: float | None
+    focus: str | None
     download: Download
     templates: str | None
     published: Publication | None

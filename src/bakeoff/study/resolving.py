@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.errors import BakeoffError, nearest
-from bakeoff.models.catalogue import CATALOGUE, Learner
-from bakeoff.scoring.catalogue import METRICS, describe
+from bakeoff.models.catalogue import CATALOGUE, ENSEMBLE, Learner
+from bakeoff.scoring.catalogue import METRICS, WEIGH_CLASSES_EQUALLY, describe
 from bakeoff.study.loading import find_study, load_published, load_study, validate
-from bakeoff.study.partition import Partition
+from bakeoff.study.partition import EXTERNAL, Partition
 from bakeoff.study.resolved import Publication, ResolvedDataset, ResolvedModel, ResolvedStudy
 from bakeoff.study.schema import AS_IS, Dataset, Model, Study, Task
 
 MAX_CANDIDATES = 100_000
-_NOT_IN_A_VARIANT = ("source", "variants")
+_NOT_IN_A_VARIANT = ("source", "test", "variants")
+_BOOSTERS = ("lightgbm.", "xgboost.", "catboost.")
 
 
 def resolve(study: Study) -> ResolvedStudy:
@@ -48,16 +49,27 @@ def _resolve_protocol(study: Study) -> ResolvedStudy:
         if model.optional and not find_spec(package):
             skipped[name] = f"its package, {package}, is not installed"
         else:
-            models[name] = _resolve_model(name, model, learner, task, study)
+            models[name] = _resolve_model(name, model, learner, task, metric, study)
     if not models:
         raise BakeoffError("models: none of the optional models is installed. Install one.")
+    if study.focus and study.focus not in models:
+        raise BakeoffError(
+            f"focus: the study has no model {study.focus!r}. {nearest(study.focus, models)}"
+        )
     datasets = _resolve_datasets(study.datasets)
     partitions = study.partitions
     if "partitions" not in study.model_fields_set and any(d.blocks for d in datasets.values()):
         partitions = [Partition.parse("cv5")]  # a holdout would leave most blocks untested
+    if any(dataset.test for dataset in datasets.values()) or EXTERNAL in partitions:
+        if lacking := [dataset.base for dataset in datasets.values() if not dataset.test]:
+            raise BakeoffError(
+                f"datasets.{lacking[0]}: partition external needs a `test` table for every data "
+                "set. Name one, or validate externally in a study of its own."
+            )
+        partitions = sorted({*partitions, EXTERNAL})
     stated = dict(study) | {
         "datasets": datasets,
-        "models": models,
+        "models": _with_members(models, study),
         "skipped": skipped,
         "partitions": partitions,
         "task": task,
@@ -121,7 +133,7 @@ def _task(study: Study, learners: dict[str, Learner]) -> Task:
 
 
 def _resolve_model(
-    name: str, model: Model, learner: Learner, task: Task, study: Study
+    name: str, model: Model, learner: Learner, task: Task, metric: str, study: Study
 ) -> ResolvedModel:
     classifies = task == "classification"
     estimator = learner.classifier if classifies else learner.regressor
@@ -152,6 +164,12 @@ def _resolve_model(
                 f"models.{name}: {min(twice)!r} stands in more than one of params, grid and "
                 "random. Keep it in one."
             )
+    stop_early = (learner.stop_early if model.stop_early is None else model.stop_early) or None
+    _check_search(name, model, estimator, stop_early)
+    cutoff = model.cutoff
+    is_default = not (model.estimator or model.grid is not None or model.random or model.params)
+    if cutoff is None and is_default and metric in WEIGH_CLASSES_EQUALLY:
+        cutoff = "balanced"
     distributions: dict[str, Any] = model.random  # validated by the schema
     resolved = ResolvedModel(
         estimator=estimator,
@@ -162,7 +180,12 @@ def _resolve_model(
         random=dict(sorted(distributions.items())),
         budget=model.budget,
         calibration=calibration,
-        cutoff=model.cutoff,
+        adaptive=model.adaptive,
+        steps=model.steps,
+        features=model.features or learner.features,
+        stop_early=stop_early,
+        average_folds=bool(stop_early or model.average_folds),
+        cutoff=None if cutoff == "none" else cutoff,
         inputs=model.inputs,
         time_limit=model.time_limit,
         title=model.title or (name if model.learner else learner.title),
@@ -174,6 +197,43 @@ def _resolve_model(
             f"{MAX_CANDIDATES:,}. Use `random` with a `budget`."
         )
     return resolved
+
+
+def _check_search(name: str, model: Model, estimator: str, stop_early: int | None) -> None:
+    problems = {
+        "`stop_early` is for LightGBM, XGBoost and CatBoost. Remove it": (
+            stop_early and not estimator.startswith(_BOOSTERS)
+        ),
+        "a model that stops early has no refit. Remove `average_folds`, or set `stop_early: 0`": (
+            stop_early and model.average_folds is False
+        ),
+        "`adaptive` needs a `random` space to draw from": model.adaptive and not model.random,
+        "an ensemble has no hyperparameters. Choose its `members` instead": (
+            estimator == ENSEMBLE and (model.grid or model.random or model.params or model.steps)
+        ),
+        "only an ensemble has `members`": estimator != ENSEMBLE and model.members,
+    }
+    for problem, applies in problems.items():
+        if applies:
+            raise BakeoffError(f"models.{name}: {problem}.")
+
+
+def _with_members(models: dict[str, ResolvedModel], study: Study) -> dict[str, ResolvedModel]:
+    singles = {name: model for name, model in models.items() if model.estimator != ENSEMBLE}
+    ensembles = {}
+    for name in (name for name in models if name not in singles):
+        stated = study.models[name].members
+        if unknown := [
+            m for m in stated if m not in singles and (m in models or m not in study.models)
+        ]:
+            raise BakeoffError(
+                f"models.{name}.members: {unknown[0]!r} is no single model. "
+                f"{nearest(unknown[0], singles)}"
+            )
+        if not (members := [each for each in singles if each in stated or not stated]):
+            raise BakeoffError(f"models.{name}: an ensemble needs other models to blend. Add some.")
+        ensembles[name] = models[name].model_copy(update={"members": members})
+    return singles | ensembles
 
 
 def _departures(ours: ResolvedStudy, original_name: str | None) -> list[str]:

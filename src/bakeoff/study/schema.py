@@ -30,6 +30,13 @@ def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
+def _text_keys(value: Any) -> Any:
+    """As JSON has them, for a value such as `class_weight: {0: 1, 1: 5}`."""
+    if isinstance(value, dict):
+        return {str(key): _text_keys(item) for key, item in value.items()}
+    return [_text_keys(item) for item in value] if isinstance(value, list) else value
+
+
 def _threshold(value: Any) -> Any:
     if value != "median":
         try:
@@ -57,7 +64,9 @@ Text = Annotated[str, BeforeValidator(_as_text)]
 Texts = Annotated[list[Text], BeforeValidator(_as_list)]
 Seed = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
 Share = Annotated[float, Field(gt=0, lt=1)]
-Values = Annotated[list[JsonValue], Field(min_length=1), BeforeValidator(_as_list)]
+Value = Annotated[JsonValue, BeforeValidator(_text_keys)]
+Importable = Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")]
+Values = Annotated[list[Value], Field(min_length=1), BeforeValidator(_as_list)]
 Calibrations = Annotated[list[Calibration], Field(min_length=1), BeforeValidator(_as_list)]
 
 
@@ -97,6 +106,13 @@ class Source(Section):
 
 def _as_sources(value: Any) -> Any:
     return [{"location": item} if isinstance(item, str) else item for item in _as_list(value)]
+
+
+def _as_named(value: Any) -> Any:
+    return value if isinstance(value, dict) and "location" not in value else {"external": value}
+
+
+Sources = Annotated[list[Source], Field(min_length=1), BeforeValidator(_as_sources)]
 
 
 class Reading(Section):
@@ -168,8 +184,12 @@ class Preparation(Reading):
 
 
 class Dataset(Preparation):
-    source: Annotated[list[Source], Field(min_length=1), BeforeValidator(_as_sources)]
+    source: Sources
     """Where the table is, or a list of places tried in order."""
+    test: Annotated[dict[Text, Sources], BeforeValidator(_as_named)] = {}
+    """A table to validate on under partition `external`, or a mapping that names several."""
+    subgroups: Texts = []
+    """Also report scores within each value of these columns."""
     variants: dict[Text, dict[str, JsonValue] | None] = {}
     """Named overlays of these settings, compared side by side. `null` restores a default."""
     title: Text | None = None
@@ -193,12 +213,26 @@ def _distribution(value: Any) -> Any:
     return _as_list(value)
 
 
+class Reaching(Section):
+    sensitivity: Share
+    """The cut-off is the highest that finds this share of the positive validation rows."""
+
+
+class PipelineStep(Section):
+    name: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*$")]
+    """Its hyperparameters are tuned as `name__parameter`."""
+    estimator: Importable
+    """A transformer, or a sampler that has `fit_resample`, as module.Class."""
+    params: dict[str, Value] = {}
+    """Fixed hyperparameters."""
+
+
 class Model(Section):
     learner: str | None = None
     """The catalogue entry, if it is not the model's own name."""
-    estimator: Annotated[str, Field(pattern=r"^\w+(\.\w+)+$")] | None = None
+    estimator: Importable | None = None
     """Any importable estimator, as module.Class. The study's folder is searched too."""
-    params: dict[str, JsonValue] = {}
+    params: dict[str, Value] = {}
     """Fixed hyperparameters."""
     grid: Annotated[list[dict[str, Values]], BeforeValidator(_as_list)] | None = None
     """Values to try, or a list of such grids. It replaces the default grid."""
@@ -206,12 +240,24 @@ class Model(Section):
     """Distributions to draw from. Each draw is tried with every point of `grid`."""
     budget: Annotated[int, Field(ge=1)] = 20
     """The number of random draws."""
+    adaptive: bool = False
+    """Let earlier draws guide later ones, and drop a hopeless one after its first fold."""
+    steps: list[PipelineStep] = []
+    """Steps between the encoding and the estimator, fitted inside each fold."""
+    features: Literal["matrix", "native", "frame"] | None = None
+    """A `matrix` of numbers; `native` categories and gaps, for boosters; or the typed `frame`."""
+    stop_early: Annotated[int, Field(ge=0)] | None = None
+    """A booster stops after this many rounds with no gain on the validation fold. 0 is never."""
+    average_folds: bool | None = None
+    """Report the mean of the winner's fold fits, not a refit. `stop_early` implies it."""
+    members: Texts = []
+    """For `ensemble`, the models to blend. By default, all the others."""
     scale: bool | None = None
     """Standardise numeric columns. By default, for every model but trees."""
     calibration: Calibrations | None = None
     """Overrides the study's `calibration`."""
-    cutoff: Share | Literal["tuned"] | None = None
-    """The probability from which class 1 is predicted, fixed or tuned on validation rows."""
+    cutoff: Share | Literal["tuned", "balanced", "none"] | Reaching | None = None
+    """From which probability class 1 is predicted; or `tuned`, `balanced`, `{sensitivity: S}`."""
     time_limit: Annotated[float, Field(gt=0)] | None = None
     """Seconds that each of this model's jobs may take before it counts as failed."""
     inputs: Texts = []
@@ -246,7 +292,9 @@ class Study(Section):
         BeforeValidator(_as_list),
         AfterValidator(_in_order),
     ] = [Partition.parse(0.8)]
-    """Training shares, numbers of training rows, `cv5` (any number of folds), `loo` or `all`."""
+    """Training shares, numbers of training rows, `cv5` (or another number), `loo`, `all` or
+    `external`.
+    """
     seeds: Annotated[
         list[Seed], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_in_order)
     ] = [42, 123, 456]
@@ -271,6 +319,8 @@ class Study(Section):
     """`plain` has the estimator itself fit every candidate."""
     negligible: Annotated[float, Field(ge=0)] | None = None
     """A difference in the metric too small to matter. By default 0.01, or 1% of an error."""
+    focus: Text | None = None
+    """A model to set against each other one, across the data sets."""
     download: Download = Download()
     """Patience with remote sources."""
     title: Text | None = None

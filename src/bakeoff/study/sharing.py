@@ -4,21 +4,21 @@ from pathlib import Path
 
 from bakeoff.locations import portable
 from bakeoff.study.resolved import ResolvedStudy
+from bakeoff.study.schema import Source
 
 
 def shareable(study: ResolvedStudy, home: str) -> ResolvedStudy:
     """The study with each path as seen from `home`, the folder of its file."""
     folder = Path(home).resolve()
+
+    def seen(sources: list[Source]) -> list[Source]:
+        return [s.model_copy(update={"location": portable(s.location, folder)}) for s in sources]
+
     datasets = {
-        name: dataset.model_copy(
-            update={
-                "source": [
-                    source.model_copy(update={"location": portable(source.location, folder)})
-                    for source in dataset.source
-                ]
-            }
+        name: each.model_copy(
+            update={"source": seen(each.source), "test": {k: seen(v) for k, v in each.test.items()}}
         )
-        for name, dataset in study.datasets.items()
+        for name, each in study.datasets.items()
     }
     models = {
         name: model.model_copy(update={"inputs": [portable(p, folder) for p in model.inputs]})

@@ -27,6 +27,7 @@ class AuditSettings(Record):
     # The tuning metric first.
     metrics: list[str]
     has_cutoff: bool
+    subgroups: list[str] = []
     # False for an as-is variant, which answers the questions that its data set's audit raised.
     examines: bool
 
@@ -55,6 +56,9 @@ class FitSettings(Record):
 
 class FinalizeSettings(FitSettings):
     folds: int
+    validation: float | None = None
+    # For an ensemble, the settings of each model that it blends.
+    members: dict[str, FitSettings] = {}
     # The partition of each result that the job is given.
     partitions: list[PartitionField]
 
@@ -71,6 +75,17 @@ class TupleFiles(Record):
     fingerprint: str
 
 
+class DatasetFiles(Record):
+    """As paths from the study's results folder. The last two are by test table."""
+
+    raw: str
+    origin: str
+    table: str
+    audit: str
+    externals: dict[str, str]
+    shifts: dict[str, str]
+
+
 class Causes(Record):
     """By data set and by model, a fingerprint of each thing that decides its results."""
 
@@ -81,8 +96,7 @@ class Causes(Record):
 class AggregateSettings(Record):
     study: ResolvedStudy
     tuples: list[TupleFiles]
-    # By data set, the path of its audit from the results folder.
-    audits: dict[str, str]
+    files: dict[str, DatasetFiles]
     versions: dict[str, str]
     causes: Causes
     # The fingerprint of the conda environment that jobs ran in, if they did.

@@ -20,6 +20,8 @@ class _Array(Record):
     member: str
     dtype: str
     shape: tuple[int, ...]
+    # Whether all values' first bytes are stored first, and so on.
+    by_byte: bool
 
 
 class _Entry(Record):
@@ -47,14 +49,19 @@ def _against_complement(values: np.ndarray) -> np.ndarray:
 
 def save_outcomes(path: Path, outcomes: Mapping[str, Outcome]) -> None:
     """Equal arrays are stored once: many candidates of a grid are the same model."""
-    members: dict[str, bytes] = {}
+    members: dict[str, tuple[bytes, bool]] = {}
 
     def add(values: np.ndarray) -> _Array:
         compact = values.astype(np.int16) if values.dtype.kind == "i" else values
         content = _against_complement(compact).tobytes("F")
         if (member := hashlib.sha1(content).hexdigest()) not in members:
-            members[member] = _ZSTD.compress(content, asbytes=True)
-        return _Array(member=member, dtype=compact.dtype.str, shape=compact.shape)
+            # Values that recur pack better whole, and values that never do pack better by byte.
+            planes = np.frombuffer(content, np.uint8).reshape(-1, compact.itemsize).tobytes("F")
+            whole, by_byte = (_ZSTD.compress(each, asbytes=True) for each in (content, planes))
+            members[member] = min(whole, by_byte, key=len), len(by_byte) < len(whole)
+        return _Array(
+            member=member, dtype=compact.dtype.str, shape=compact.shape, by_byte=members[member][1]
+        )
 
     entries = {
         name: _Entry(
@@ -67,7 +74,7 @@ def save_outcomes(path: Path, outcomes: Mapping[str, Outcome]) -> None:
     }
     with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
         archive.writestr(_INDEX, _Index(entries=entries).model_dump_json(), zipfile.ZIP_DEFLATED)
-        for member, content in members.items():
+        for member, (content, _) in members.items():
             archive.writestr(member, content)
 
 
@@ -80,6 +87,11 @@ def load_outcomes(
         def read(array: _Array) -> np.ndarray:
             size = int(np.prod(array.shape)) * np.dtype(array.dtype).itemsize
             content = _ZSTD.decompress(archive.read(array.member), size)
+            if array.by_byte:
+                planes = np.frombuffer(content, np.uint8).reshape(
+                    np.dtype(array.dtype).itemsize, -1
+                )
+                content = planes.tobytes("F")
             stored = np.frombuffer(content, array.dtype).reshape(array.shape, order="F")
             return np.ascontiguousarray(_against_complement(stored))
 

@@ -1,10 +1,14 @@
 """Keeps each candidate's validation predictions, so that an edited grid fits only what is new."""
 
+import zipfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from bakeoff.files import digest
+import cloudpickle
+
+from bakeoff.files import atomic, digest
+from bakeoff.models.fitted import Fitted
 from bakeoff.scoring.predictions import Outcome
 from bakeoff.tuning.archive import load_outcomes, save_outcomes
 
@@ -19,11 +23,12 @@ class CandidateCache:
     def _files(self) -> list[Path]:
         return sorted(self.folder.glob("[!.]*.zip"))
 
-    def get(self, names: Collection[str]) -> dict[str, Outcome]:
+    def get(self, names: Collection[str] | None) -> dict[str, Outcome]:
+        """All of them, if no names are given."""
         found: dict[str, Outcome] = {}
         for path in self._files():
             try:
-                found |= load_outcomes(path, self.n_classes, set(names) - found.keys())
+                found |= load_outcomes(path, self.n_classes, names)
             except Exception as error:  # damage shows as many kinds of error
                 print(f"{path} is damaged ({error}). Its candidates are fitted again.")
                 path.unlink(missing_ok=True)
@@ -34,5 +39,19 @@ class CandidateCache:
             save_outcomes(self.folder / f"{digest(list(good))}.zip", good)
 
     def clear(self) -> None:
-        for path in self._files():
+        for path in self.folder.glob("[!.]*"):
             path.unlink(missing_ok=True)
+
+    def add_fits(self, name: str, fits: list[Fitted]) -> None:
+        with (
+            atomic(self.folder / f"{digest(name)}.fits") as partial,
+            zipfile.ZipFile(partial, "w") as file,
+        ):
+            file.writestr("fits", cloudpickle.dumps(fits))  # in a zip for its checksum
+
+    def get_fits(self, name: str) -> list[Fitted]:
+        try:
+            with zipfile.ZipFile(self.folder / f"{digest(name)}.fits") as file:
+                return list(cloudpickle.loads(file.read("fits")))
+        except Exception:  # they are missing or damaged, and are fitted again
+            return []

@@ -18,12 +18,14 @@ class Choice(Record):
 
 
 class ScoredCandidate(Choice):
-    converged: bool
-    seconds: float
-    engine: str
+    converged: bool = True
+    seconds: float = 0
+    engine: str = "library"
     # By metric, a score for each fold. Empty if the candidate failed.
-    scores: dict[str, list[float]]
-    error: str | None
+    scores: dict[str, list[float]] = {}
+    error: str | None = None
+    # An adaptive search gave it up after one fold.
+    dropped: bool = False
 
 
 class Winner(Choice):
@@ -64,6 +66,8 @@ class Result(Attempt):
     # By selecting metric, a place in `winners`.
     winner_of: dict[str, int] = {}
     candidates: list[ScoredCandidate] = []
+    # For an ensemble, the winner of each model that it blends.
+    members: dict[str, Winner] = {}
     test_folds: list[TestFold] = []
     # For each tuning fold of the first split, its number of training rows and their baseline.
     validation_rows: list[int] = []
@@ -72,5 +76,8 @@ class Result(Attempt):
     flagged_share: float | None = None
     search_seconds: float = 0
     refit_seconds: float = 0
+    # As places in the table: the rows that measure importance, and those that lent them values.
+    probed_rows: list[int] = []
+    donors: list[int] = []
     importance: dict[str, float] = {}
     coefficients: dict[str, float] = {}

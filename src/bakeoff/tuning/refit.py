@@ -1,66 +1,79 @@
-"""Has the library refit a split's winners, and collects what they predict."""
+"""Has the library fit a split's winners, and collects what they predict."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from bakeoff._sklearn_compat import take_rows
 from bakeoff.accelerate.families import KERNELS
 from bakeoff.accelerate.shared_fits import fit_and_predict
-from bakeoff.data.splitting import Split
+from bakeoff.data.splitting import Split, fitting_rows
 from bakeoff.errors import ModelError, describe_error
 from bakeoff.files import canonical
+from bakeoff.models.fitted import average
 from bakeoff.scoring.predictions import Outcome, Predictions
+from bakeoff.study.resolved import Params
 from bakeoff.tuning.importance import probe
 from bakeoff.tuning.records import Choice
-from bakeoff.tuning.trial import Trial
+from bakeoff.tuning.search import Tuner
 
 
 @dataclass
 class Refit:
-    """One winner on one split. Parts are "train", "test", "unlabelled" and "probe"."""
+    """One winner on one split."""
 
-    parts: dict[str, Predictions]
+    # For "train", "test", "unlabelled" and "probe", the predictions for each table of such rows.
+    parts: dict[str, list[Predictions]]
     threshold: float | None
-    outcome: Outcome
-
-
-def fitting_rows(split: Split) -> np.ndarray:
-    """Positions in `split.train`. A lone validation set stays out: it calibrates the model."""
-    return split.folds[0][0] if len(split.folds) == 1 else np.arange(len(split.train))
+    converged: bool = True
+    seconds: float = 0
+    coefficients: np.ndarray | None = None
 
 
 def refit(
-    trial: Trial,
+    tuner: Tuner,
     split: Split,
-    winners: list[tuple[Choice, Predictions | None]],
+    winners: list[tuple[Choice, Predictions]],
+    queries: list[tuple[str, pd.DataFrame]],
     probed: np.ndarray,
-    is_main: bool,
 ) -> list[Refit]:
-    """Each winner comes with its validation predictions, if it is adjusted on them."""
-    table, rows = trial.table, fitting_rows(split)
-    queries = {"test": table.X.take(split.test), "probe": probe(trial, split, probed)}
-    if is_main:
-        queries |= {"train": table.X.take(split.train[rows]), "unlabelled": table.unlabelled}
-    queries = {part: X for part, X in queries.items() if len(X)}
-    X, *tables = trial.inputs(split, *queries.values())
-    y = table.y[split.train]
+    """Each winner comes with its validation predictions, and each table with its part's name."""
+    trial = tuner.trial
+    queries = [
+        (part, X) for part, X in [*queries, ("probe", probe(trial, split, probed))] if len(X)
+    ]
     points = {canonical(choice.params): choice.params for choice, _ in winners}
-    # A reported model is fitted by its own library, never by a kernel.
-    candidates = [trial.candidate(point).without(KERNELS) for point in points.values()]
-    fits = fit_and_predict(
-        candidates, take_rows(X, rows), y[rows], tables, n_classes=trial.n_classes
-    )
-    outcomes = dict(zip(points, fits, strict=True))
-    truth = np.concatenate([y[held] for _, held in split.folds])
+    found = _outcomes(tuner, split, list(points.values()), [X for _, X in queries])
+    outcomes = dict(zip(points, found, strict=True))
+    truth = np.concatenate([trial.table.y[split.train[held]] for _, held in split.folds])
     refits = []
     for choice, held_out in winners:
         outcome = outcomes[canonical(choice.params)]
         if error := outcome.error:
             raise ModelError(f"the winner failed: {describe_error(error)}") from error
-        adjustment = trial.adjustment(choice.calibration)
-        if held_out is not None:
-            adjustment.fit(held_out, truth)
-        parts = dict(zip(queries, map(adjustment.apply, outcome.predictions), strict=True))
-        refits.append(Refit(parts, adjustment.threshold, outcome))
+        adjustment = trial.adjustment(choice.calibration).fit(held_out, truth)
+        parts: dict[str, list[Predictions]] = {}
+        for (part, _), said in zip(queries, outcome.predictions, strict=True):
+            parts.setdefault(part, []).append(adjustment.apply(said))
+        facts = outcome.converged, outcome.seconds, outcome.coefficients
+        refits.append(Refit(parts, adjustment.threshold, *facts))
     return refits
+
+
+def _outcomes(
+    tuner: Tuner, split: Split, points: list[Params], queries: list[pd.DataFrame]
+) -> list[Outcome]:
+    trial, rows = tuner.trial, fitting_rows(split)
+    if not queries and not trial.settings.model.is_linear:  # no prediction, and no coefficient
+        return [Outcome() for _ in points]
+    X, *tables = trial.inputs(split, *queries)
+    if trial.settings.model.average_folds:
+        return [
+            Outcome([average([fit.predict(table) for fit in fits]) for table in tables])
+            for fits in (tuner.fold_fits(split, point) for point in points)
+        ]
+    # A reported model is fitted by its own library, never by a kernel.
+    candidates = [trial.candidate(point).without(KERNELS) for point in points]
+    y = trial.table.y[split.train[rows]]
+    return fit_and_predict(candidates, take_rows(X, rows), y, tables, n_classes=trial.n_classes)

@@ -1,6 +1,6 @@
 """One model and seed on one table: how its candidates are built, fitted and adjusted."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -35,20 +35,24 @@ class Trial:
 
     @cached_property
     def steps(self) -> list[Step]:
-        return encoding_steps(self.table, self.settings.model.scale)
+        return encoding_steps(self.table, self.settings.model)
 
     def candidate(self, point: Params) -> Candidate:
         settings, key = self.settings, canonical(point)
         if key not in self._built:
             steps = self.steps if settings.scaling == "fold" else []
             built = take_apart(build(settings.model, point, self.table, settings.seed, steps))
+            if (
+                settings.model.average_folds
+            ):  # its fold fits are reported, so the library makes them
+                built = replace(built.alone(), patience=settings.model.stop_early, keeps_fit=True)
             self._built[key] = built.alone() if settings.search == "plain" else built
         return self._built[key]
 
     def inputs(self, split: Split, *others: pd.DataFrame) -> list[Any]:
         """The training rows and `others`, encoded already if the study does that per split."""
         training = self.table.X.take(split.train)
-        if self.settings.scaling == "fold":
+        if self.settings.scaling == "fold" or not self.steps:
             return [training, *others]
         encoder = clone(Pipeline(self.steps))
         encoded = encoder.fit_transform(training, self.table.y[split.train])
@@ -56,13 +60,6 @@ class Trial:
 
     def adjustment(self, calibration: str) -> Adjustment:
         return Adjustment(calibration, self.settings.model.cutoff, self.settings.metrics[0])
-
-    def is_adjusted(self, point: Params) -> bool:
-        """Whether reported predictions depend on validation predictions."""
-        model = self.settings.model
-        if self.n_classes and not hasattr(self.candidate(point).model, "predict_proba"):
-            return True
-        return model.calibration != ["none"] or model.cutoff is not None
 
     def adjusted_folds(
         self, raw: Predictions, y: np.ndarray, sizes: list[int], calibration: str
@@ -89,10 +86,10 @@ class Trial:
             candidates, X, y, folds, n_classes=self.n_classes, n_jobs=self.threads
         ):
             by_fold[index][fold] = outcome
-        return [_joined([outcomes.pop(at) for at in range(len(folds))]) for outcomes in by_fold]
+        return [join_folds([outcomes.pop(at) for at in range(len(folds))]) for outcomes in by_fold]
 
 
-def _joined(folds: list[Outcome]) -> Outcome:
+def join_folds(folds: list[Outcome]) -> Outcome:
     error = next((fold.error for fold in folds if fold.error), None)
     return Outcome(
         predictions=[] if error else [concatenate([fold.predictions[0] for fold in folds])],
@@ -100,4 +97,5 @@ def _joined(folds: list[Outcome]) -> Outcome:
         converged=all(fold.converged for fold in folds),
         seconds=sum(fold.seconds for fold in folds),
         engine=folds[0].engine,
+        fits=[fit for fold in folds for fit in fold.fits],
     )

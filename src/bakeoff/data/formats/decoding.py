@@ -60,7 +60,7 @@ def decode(content: bytes, request: Request) -> Decoded:
             f"Line {line} of {request.file_name} is not valid {encoding}. Set `encoding`, for "
             "example to cp1251 or cp1250, or save the file as UTF-8."
         ) from error
-    is_unicode = encoding.lower().startswith(("utf", "ascii"))
+    is_unicode = encoding.lower().startswith("utf") or content.isascii()
     return Decoded(text, None if stated or is_unicode else encoding)
 
 

@@ -1,5 +1,6 @@
 """The look that all figures share."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from math import ceil
 from typing import Any, TypeVar
@@ -7,8 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from bakeoff.report.report_data import ReportData
 from bakeoff.scoring.catalogue import describe
@@ -18,7 +20,7 @@ T = TypeVar("T")
 WIDTH = 6.6
 _PAGE_HEIGHT = 7.6
 GREY = "#666666"
-STYLE = {
+_STYLE = {
     "font.size": 7.5,
     "axes.titlesize": 7.5,
     "figure.constrained_layout.h_pad": 0.06,
@@ -45,7 +47,30 @@ _COLOURS = (
     "#999933",
     "#332288",
 )
+_EAST_ASIAN = re.compile(
+    r"Noto Sans (CJK|JP|SC|KR)|Source Han Sans|WenQuanYi|Droid Sans Fallback|Arial Unicode"
+    r"|PingFang|Hiragino Sans|Apple SD Gothic|IPA.?Gothic|NanumGothic$"
+)
 _MARKERS = "osD^vPX*<>h"
+
+
+def style() -> dict[str, Any]:
+    """With the system's font for Chinese, Japanese and Korean behind the default, if it has one."""
+    installed = sorted({font.name for font in fontManager.ttflist if _EAST_ASIAN.search(font.name)})
+    return _STYLE | {"font.family": ["DejaVu Sans", *installed[:3]]}
+
+
+def log_seconds(axes: Axes, seconds: Any) -> None:
+    costs = np.log10(np.maximum(seconds, 1e-3))
+    axes.set(
+        xscale="log", xlim=(10 ** np.floor(costs.min() - 0.1), 10 ** np.ceil(costs.max() + 0.1))
+    )
+    axes.xaxis.set(
+        major_locator=LogLocator(),
+        major_formatter=FuncFormatter(lambda x, _: f"{x:g}"),
+        minor_locator=NullLocator(),
+    )
+    axes.set_xlabel("Seconds to tune and refit")
 
 
 def look(s: ReportData, model: str) -> dict[str, Any]:

@@ -20,6 +20,8 @@ def _surface(s: ReportData, dataset: str, model: str) -> pd.DataFrame | None:
     """The best mean merit in each cell. Random draws differ by seed, so they show the first's."""
     runs = s.runs(dataset, model)[: 1 if s.study.models[model].random else None]
     candidates = [c for run in runs for c in run.result.candidates if c.scores]
+    if s.study.models[model].members:
+        return None
     merit = pd.Series([s.direction * metrics.mean(c.scores[s.metric]) for c in candidates])
     labels = {}
     for name in dict.fromkeys(name for c in candidates for name in c.params):

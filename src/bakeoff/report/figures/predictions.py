@@ -1,6 +1,6 @@
 """Figures of the first seed's held-out predictions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,7 +19,7 @@ _MOST_POINTS = 2000
 _MOST_CLASSES_NAMED = 26
 
 
-def _probabilities(
+def probabilities(
     s: ReportData, dataset: str, *chosen_by: str
 ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     for model in reversed(s.order(dataset)):  # the best is drawn last, on top
@@ -42,7 +42,7 @@ def _curves(
 def roc(s: ReportData) -> Iterator[Figure]:
     def draw(axes: Axes, dataset: str) -> None:
         axes.plot([0, 1], [0, 1], ":", color=GREY)
-        for model, chances, truth in _probabilities(s, dataset, "roc_auc"):
+        for model, chances, truth in probabilities(s, dataset, "roc_auc"):
             axes.plot(*metrics.roc_curve(truth, chances[:, 1])[:2], color=look(s, model)["color"])
         axes.set(xlabel="False positive rate", ylabel="True positive rate")
 
@@ -51,7 +51,7 @@ def roc(s: ReportData) -> Iterator[Figure]:
 
 def precision_recall(s: ReportData) -> Iterator[Figure]:
     def draw(axes: Axes, dataset: str) -> None:
-        for model, chances, truth in _probabilities(s, dataset, "average_precision"):
+        for model, chances, truth in probabilities(s, dataset, "average_precision"):
             precision, recall, _ = metrics.precision_recall_curve(
                 truth, chances[:, 1], drop_intermediate=True
             )
@@ -62,20 +62,26 @@ def precision_recall(s: ReportData) -> Iterator[Figure]:
     return _curves(s, draw)
 
 
+def draw_reliability(
+    s: ReportData, axes: Axes, curves: Iterable[tuple[str, np.ndarray, np.ndarray]]
+) -> None:
+    for model, chances, truth in curves:
+        binary = chances.shape[1] == 2
+        happened = truth if binary else chances.argmax(axis=1) == truth
+        claimed = chances[:, 1] if binary else chances.max(axis=1)
+        bins = int(np.clip(len(truth) // 50, 3, 10))
+        observed, predicted = calibration_curve(
+            happened, claimed.clip(0, 1), pos_label=1, n_bins=bins, strategy="quantile"
+        )
+        axes.plot(predicted, observed, markersize=3, **look(s, model))
+    top = min(1, max(0.05, *axes.dataLim.max))  # a rare outcome fills only a corner
+    axes.plot([0, top], [0, top], ":", color=GREY)
+    axes.set(xlabel="Predicted probability", ylabel="Observed share")
+
+
 def reliability(s: ReportData) -> Iterator[Figure]:
     def draw(axes: Axes, dataset: str) -> None:
-        for model, chances, truth in _probabilities(s, dataset, "log_loss", "rms", "brier"):
-            binary = chances.shape[1] == 2
-            happened = truth if binary else chances.argmax(axis=1) == truth
-            claimed = chances[:, 1] if binary else chances.max(axis=1)
-            bins = int(np.clip(len(truth) // 50, 3, 10))
-            observed, predicted = calibration_curve(
-                happened, claimed.clip(0, 1), pos_label=1, n_bins=bins, strategy="quantile"
-            )
-            axes.plot(predicted, observed, markersize=3, **look(s, model))
-        top = min(1, max(0.05, *axes.dataLim.max))  # a rare outcome fills only a corner
-        axes.plot([0, top], [0, top], ":", color=GREY)
-        axes.set(xlabel="Predicted probability", ylabel="Observed share")
+        draw_reliability(s, axes, probabilities(s, dataset, "log_loss", "rms", "brier"))
 
     return _curves(s, draw, markers=True)
 

@@ -6,8 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bakeoff.analysis import ranks
-from bakeoff.report.figures.canvas import look, shade
+from bakeoff.analysis.head_to_head import elo_ratings
+from bakeoff.report.figures.canvas import WIDTH, log_seconds, look, shade
 from bakeoff.report.report_data import ReportData
+from bakeoff.scoring.catalogue import describe
 from bakeoff.wording import shorten
 
 
@@ -51,4 +53,25 @@ def win_matrix(s: ReportData) -> Iterator[Figure]:
     titles = [shorten(s.model_title[name]) for name in names]
     axes.set_xticks(range(len(names)), titles, rotation=35, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(names)), titles)
+    yield figure
+
+
+def rating_against_cost(s: ReportData) -> Iterator[Figure]:
+    """Elo ratings, and beside them each model's error relative to the best against its cost."""
+    ratings = elo_ratings(s.table_merit)
+    figure = Figure((WIDTH, max(2, 0.8 + 0.17 * len(ratings))), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    best_possible = describe(s.metric).bounds[s.direction > 0]
+    errors = (s.means().loc[s.scored] - (best_possible if np.isfinite(best_possible) else 0)).abs()
+    errors = errors.add(errors.mean(axis=1) / 100 + 1e-12, axis=0)  # a perfect score has no ratio
+    ratios = np.exp(np.log(errors.div(errors.min(axis=1), axis=0)).mean())
+    seconds = s.seconds.loc[s.scored].groupby("model").mean()
+    for at, (model, row) in enumerate(ratings.iterrows()):
+        left.plot([row.low, row.high], [at, at], color=look(s, model)["color"])
+        left.plot(row.rating, at, **look(s, model))
+        right.plot(seconds.get(model, np.nan), ratios[model], **look(s, model))
+    left.set_yticks(range(len(ratings)), [shorten(s.model_title[m]) for m in ratings.index])
+    left.set(xlabel="Elo rating", ylim=(len(ratings) - 0.5, -0.5))
+    log_seconds(right, seconds)
+    right.set_ylabel("Error, relative to the best")
     yield figure

@@ -7,10 +7,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from bakeoff import wording as w
-from bakeoff.report.figures.canvas import GREY, label_models, look, model_legend, panels, scale
+from bakeoff.report.figures.canvas import (
+    GREY,
+    label_models,
+    log_seconds,
+    look,
+    model_legend,
+    panels,
+    scale,
+)
 from bakeoff.report.report_data import ReportData
 from bakeoff.study.partition import Partition
 
@@ -112,26 +119,13 @@ def learning_curves(s: ReportData, sizes: list[Partition]) -> Iterator[Figure]:
 
 
 def against_cost(s: ReportData) -> Iterator[Figure]:
-    timings = s.results.timings[s.results.timings.partition == str(s.partition)]
-    seconds = (
-        (timings.search_seconds + timings.refit_seconds)
-        .groupby([timings.dataset, timings.model])
-        .mean()
-    )
+    seconds = s.seconds
     means = s.means() * scale(s.metric)
 
     def draw(axes: Axes, dataset: str) -> None:
         for model in s.order(dataset):
             axes.plot(seconds[dataset, model], means.at[dataset, model], **look(s, model))
-        costs = np.log10(seconds[dataset])
-        axes.set(
-            xscale="log", xlim=(10 ** np.floor(costs.min() - 0.1), 10 ** np.ceil(costs.max() + 0.1))
-        )
-        axes.xaxis.set(
-            major_locator=LogLocator(),
-            major_formatter=FuncFormatter(lambda x, _: f"{x:g}"),
-            minor_formatter=NullFormatter(),
-        )
-        axes.set(xlabel="Seconds to tune and refit", ylabel=_label(s))
+        log_seconds(axes, seconds[dataset])
+        axes.set_ylabel(_label(s))
 
     return panels(s.detailed, s.dataset_title.__getitem__, draw, legend=model_legend(s))

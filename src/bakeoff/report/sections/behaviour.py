@@ -6,7 +6,7 @@ from sklearn.metrics import precision_recall_fscore_support
 from bakeoff import wording as w
 from bakeoff.files import slug
 from bakeoff.report.document import Document
-from bakeoff.report.figures import columns, predictions
+from bakeoff.report.figures import predictions
 from bakeoff.report.report_data import ReportData
 from bakeoff.scoring.stored import pooled
 from bakeoff.spreadsheet import write_csv
@@ -15,17 +15,19 @@ _MOST_CLASSES, _UNLABELLED_SHOWN = 30, 10
 
 
 def errors(doc: Document, s: ReportData) -> None:
+    is_benchmark = len(s.tables) > 1  # one table's study has most of these in its main text
     doc.heading("Predictions", 2)
     doc.paragraph(
         f"This section shows the {w.PART_NAMES[s.part]} predictions of seed "
         f"{s.study.seeds[0]} ({w.partition(s.partition)})."
     )
     if s.study.task == "regression":
-        doc.figures(
-            "predicted",
-            "Predicted against actual values for the recommended model, on at most 2,000 rows.",
-            predictions.predicted_against_actual(s),
-        )
+        if is_benchmark:
+            doc.figures(
+                "predicted",
+                "Predicted against actual values for the recommended model, on at most 2,000 rows.",
+                predictions.predicted_against_actual(s),
+            )
         doc.figures(
             "residuals",
             (
@@ -36,11 +38,12 @@ def errors(doc: Document, s: ReportData) -> None:
         )
         return
     doc.paragraph(*(_in_plain_words(s, d) for d in s.detailed if len(s.data[d].classes) == 2))
-    doc.figures(
-        "confusion",
-        "Confusion matrices of the recommended model, in rows of data.",
-        predictions.confusion(s),
-    )
+    if is_benchmark or len(s.data[s.scored[0]].classes) == 2:
+        doc.figures(
+            "confusion",
+            "Confusion matrices of the recommended model, in rows of data.",
+            predictions.confusion(s),
+        )
     rows = []
     for dataset in s.detailed:
         guesses, truth = pooled(s.blocks(dataset, s.order(dataset)[0]))
@@ -66,6 +69,8 @@ def errors(doc: Document, s: ReportData) -> None:
         rows,
         left=2,
     )
+    if not is_benchmark and len(s.data[s.scored[0]].classes) == 2:
+        return
     doc.figures(
         "held-out-probability",
         (
@@ -142,28 +147,3 @@ def unlabelled(doc: Document, s: ReportData) -> None:
             pd.concat(cells, axis=1).to_numpy().tolist(),
             left=2,
         )
-
-
-def reliance(doc: Document, s: ReportData) -> None:
-    if not any(run.result.importance or run.result.coefficients for run in s.all_runs):
-        return
-    doc.heading("What the models rely on", 2)
-    doc.figures(
-        "importance",
-        (
-            "Permutation importance for the recommended model: how much worse it scores on a "
-            "sample of "
-            "test rows when one column's values are taken from other rows. Correlated columns "
-            "hide each other."
-        ),
-        columns.importance(s),
-    )
-    doc.figures(
-        "coefficients",
-        (
-            "The largest coefficients of the best linear model, per unit of its input (a "
-            "standard deviation where columns are standardised), averaged over seeds. "
-            "Categories are not shown."
-        ),
-        columns.coefficients(s),
-    )

@@ -8,7 +8,6 @@ from bakeoff import wording as w
 from bakeoff.analysis import ranks
 from bakeoff.report import verdict
 from bakeoff.report.document import Document
-from bakeoff.report.figures import ranking
 from bakeoff.report.figures import scores as score_figures
 from bakeoff.report.report_data import ReportData
 from bakeoff.scoring import metrics
@@ -76,65 +75,6 @@ def within_datasets(doc: Document, s: ReportData) -> None:
     )
 
 
-def across_datasets(doc: Document, s: ReportData) -> None:
-    if len(s.scored) < 2 or len(s.models) < 2:
-        return
-    doc.heading("Ranks across data sets", 2)
-    test, places = s.rank_test, ranks.ranks(s.table_merit)
-    nemenyi = test and 0 < test.critical_difference < float("inf")
-    doc.paragraph(
-        verdict.rank_sentence(s),
-        f"Nemenyi's critical difference is {test.critical_difference:.2f}."
-        if test and nemenyi
-        else "",
-    )
-    continuous = pd.Series({name: s.data[name].continuous for name in s.scored})
-    groups = {"All": places}
-    if continuous.nunique() == 2:
-        groups |= {"All-continuous": places[continuous], "Mixed-type": places[~continuous]}
-        firsts = [
-            w.join(s.model_title[m] for m in g.columns[g.mean() <= g.mean().min() + 1e-9])
-            for g in list(groups.values())[1:]
-        ]
-        doc.paragraph(
-            f"The best mean rank goes to {firsts[0]} on all-continuous tables, and to "
-            f"{firsts[1]} on mixed-type tables. This split is descriptive, not tested."
-        )
-    else:
-        doc.paragraph(
-            f"Every table is {'all-continuous' if continuous.all() else 'of mixed type'}, so "
-            "the ranks cannot be split by type."
-        )
-    rows = [
-        [s.model_title[m], *(f"{group[m].mean():.2f}" for group in groups.values())]
-        for m in s.mean_ranks.index
-    ]
-    caption = (
-        f"Mean rank on {s.measure}, with the number of data sets. A table is all-continuous if "
-        "each feature is a number with more than ten values."
-    )
-    doc.table(
-        "ranks",
-        caption,
-        ["Model", *(f"{name} ({len(group)})" for name, group in groups.items())],
-        rows,
-    )
-    doc.figures(
-        "ranks",
-        "Mean ranks."
-        + (" A black bar joins models that the test cannot tell apart." if test else ""),
-        ranking.critical_difference(s),
-    )
-    doc.figures(
-        "wins",
-        (
-            "The percentage of data sets on which the row's model beats the column's. A tie "
-            "counts half."
-        ),
-        ranking.win_matrix(s),
-    )
-
-
 def across_metrics(doc: Document, s: ReportData) -> None:
     if not s.is_multi_metric or s.normalised.empty:
         return
@@ -153,11 +93,12 @@ def across_metrics(doc: Document, s: ReportData) -> None:
     doc.table(
         "normalised",
         (
-            "Normalised scores, averaged over data sets: 0 is the baseline and 1 the recommended "
-            "model seen."
+            "Normalised scores, averaged over data sets: 0 is the baseline and 1 the best model "
+            "seen."
         ),
         header,
         rows,
+        says="gives the scores for each metric",
     )
     if len(theirs) > 2:
         ours = overall[theirs.index]
@@ -177,23 +118,22 @@ def across_metrics(doc: Document, s: ReportData) -> None:
             ]
             for m in ours.index
         ]
+        header = ["Model", "Ours", "Our rank", "Published", "Published rank"]
         doc.table(
             "published-ranking",
             "Our ranking beside the published one.",
-            ["Model", "Ours", "Our rank", "Published", "Published rank"],
+            header,
             rows,
+            says="gives both",
         )
     shares = ranks.bootstrap_ranks(s.normalised)
     rows = [[s.model_title[m], *(f"{share:.2f}" for share in shares.loc[m])] for m in overall.index]
-    doc.table(
-        "bootstrap-ranks",
-        (
-            "How often each model takes each place in 1,000 bootstrap samples of the data sets "
-            "and metrics."
-        ),
-        ["Model", *map(str, shares.columns)],
-        rows,
+    caption = (
+        "How often each model takes each place in 1,000 bootstrap samples of the data sets and "
+        "metrics."
     )
+    header = ["Model", *map(str, shares.columns)]
+    doc.table("bootstrap-ranks", caption, header, rows, says="shows how firm that order is")
 
 
 def calibrations(doc: Document, s: ReportData) -> None:

@@ -9,6 +9,7 @@ from bakeoff.analysis import ranks
 from bakeoff.report.document import Document
 from bakeoff.report.figures import scores as figures
 from bakeoff.report.report_data import ReportData
+from bakeoff.report.sections import recommended
 from bakeoff.scoring.catalogue import describe
 from bakeoff.study.partition import Partition
 
@@ -34,18 +35,21 @@ def _below_baseline(s: ReportData) -> Iterator[str]:
         yield f"{s.model_title[model]} does not beat the baseline on {where}."
 
 
-def overview(doc: Document, s: ReportData) -> None:
+def recommendations(doc: Document, s: ReportData) -> None:
+    doc.heading("The recommended models", 2)
+    doc.paragraph(*(recommended.ensemble_sentence(s, dataset) for dataset in s.detailed))
+    recommended.summary_table(doc, s)
+    caption = (
+        f"Mean {s.measure} ({w.partition(s.partition)}), with 95% intervals where the test rows "
+        "allow. A dotted line marks the baseline if it is near."
+    )
+    doc.figures("scores", caption, figures.by_dataset(s))
+
+
+def tables(doc: Document, s: ReportData) -> None:
     doc.heading("Scores", 2)
     label = w.metric_label(s.metric)
     doc.paragraph(*_below_baseline(s))
-    doc.figures(
-        "scores",
-        (
-            f"Mean {s.measure} ({w.partition(s.partition)}), with 95% intervals where the "
-            "test rows allow. A dotted line marks the baseline if it is near."
-        ),
-        figures.by_dataset(s),
-    )
     if len(s.partitions) > 1 and len(s.tables) > 1 and _can_average(s):
         publication = s.publication
         header, columns, bold = (
@@ -85,15 +89,22 @@ def overview(doc: Document, s: ReportData) -> None:
             header,
             list(zip(*columns, strict=True)),
             bold=bold,
-            main=True,
+            says="averages the scores over data sets, for each partition",
         )
     if len(s.datasets) <= _MOST_SEPARATE_TABLES:
         for dataset in s.datasets:
             _dataset_table(doc, s, dataset)
     else:
         for partition in s.partitions:
-            _matrix(doc, s, s.metric, partition, main=True)
+            _matrix(doc, s, s.metric, partition)
+
+
+def further(doc: Document, s: ReportData) -> None:
+    if s.study.metrics[1:] or len(s.tables) > 1:
+        doc.heading("Further scores", 2)
     _other_metrics(doc, s)
+    if len(s.tables) == 1:
+        return
     doc.figures(
         "gap",
         (
@@ -148,17 +159,17 @@ def _dataset_table(doc: Document, s: ReportData, dataset: str) -> None:
     header, rows = header[skip:], [row[skip:] for row in rows]
     bold = {(row, column - skip) for row, column in bold}
     doc.table(
-        dataset,
+        f"scores-{dataset}",
         f"{caption}{best} in bold.",
         header,
         rows,
         left=2 - skip,
         bold=bold,
-        main=True,
+        says=f"gives the scores on {s.dataset_title[dataset]}",
     )
 
 
-def _matrix(doc: Document, s: ReportData, metric: str, partition: Partition, main: bool) -> None:
+def _matrix(doc: Document, s: ReportData, metric: str, partition: Partition) -> None:
     means = s.means(metric, partition)
     merit = describe(metric).direction * means
     rows = [
@@ -181,7 +192,7 @@ def _matrix(doc: Document, s: ReportData, metric: str, partition: Partition, mai
         ["Data set", *map(s.model_title.__getitem__, s.models)],
         rows,
         bold=bold,
-        main=main,
+        says=f"gives the {w.metric_label(metric)} on each data set ({w.partition(partition)})",
     )
 
 
@@ -190,7 +201,7 @@ def _other_metrics(doc: Document, s: ReportData) -> None:
         return
     if len(s.datasets) > _MOST_SEPARATE_TABLES:
         for metric in others:
-            _matrix(doc, s, metric, s.partition, main=False)
+            _matrix(doc, s, metric, s.partition)
         return
     rows = []
     means = {metric: s.means(metric) for metric in others}
@@ -270,10 +281,11 @@ def training_size(doc: Document, s: ReportData) -> None:
             f"Mean test {w.metric_label(s.metric)} by training size.",
             header,
             rows,
-            main=True,
+            says="shows what more training rows bring",
         )
     doc.figures(
         "learning-curves",
         "Learning curves. A band is one standard deviation over seeds either side of the mean.",
         figures.learning_curves(s, sizes),
+        "draws the learning curves",
     )

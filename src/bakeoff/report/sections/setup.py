@@ -1,12 +1,11 @@
 """Data and methods, written from the resolved study."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product, starmap
 
 from bakeoff import wording as w
 from bakeoff.analysis import paired
 from bakeoff.files import Json
-from bakeoff.locations import is_remote
 from bakeoff.report.data_findings import treatment
 from bakeoff.report.document import Document
 from bakeoff.report.report_data import ReportData
@@ -19,6 +18,18 @@ _WORKS: Json = {
     "caruana": (
         "Caruana, R. and Niculescu-Mizil, A. An empirical comparison of supervised learning "
         "algorithms. ICML 2006, 161-168. doi:10.1145/1143844.1143865"
+    ),
+    "ensemble": (
+        "Caruana, R., Niculescu-Mizil, A., Crew, G. and Ksikes, A. Ensemble selection from "
+        "libraries of models. ICML 2004."
+    ),
+    "tripod": (
+        "Collins, G. S. et al. TRIPOD+AI statement: updated guidance for reporting clinical "
+        "prediction models that use regression or machine learning methods. BMJ 385, e078378, 2024."
+    ),
+    "reforms": (
+        "Kapoor, S. et al. REFORMS: consensus-based recommendations for machine-learning-based "
+        "science. Science Advances 10, eadk3452, 2024."
     ),
     "corani": (
         "Corani, G. and Benavoli, A. A Bayesian approach for comparing cross-validated "
@@ -45,13 +56,20 @@ _WORKS: Json = {
 
 def data(doc: Document, s: ReportData) -> None:
     doc.heading("Data")
+    described = (
+        f"{s.dataset_title[n]} ({s.data[n].rows:,} rows, {w.count(s.data[n].columns, 'feature')})"
+        for n in s.tables
+    )
+    doc.paragraph(
+        f"The data sets are {w.join(described)}. The appendix says how each was prepared."
+    )
+
+
+def _data_table(doc: Document, s: ReportData) -> None:
+    doc.heading("The data sets", 2)
     rows, notes = [], []
     for name in s.datasets:
         summary, settings, title = s.data[name], s.study.datasets[name], s.dataset_title[name]
-        location = summary.origin.location
-        # An address may hold a password or a token, so only its file's name is shown.
-        is_id = is_remote(location) and "/" not in location
-        source = location if is_id else summary.origin.file_name
         shares = [
             f"{label}: {n / summary.rows:.1%}"
             for label, n in zip(summary.classes, summary.counts, strict=True)
@@ -60,7 +78,7 @@ def data(doc: Document, s: ReportData) -> None:
         rows.append(
             [
                 title,
-                source,
+                summary.origin.shown,
                 summary.target,
                 classes or "a quantity",
                 *(f"{n:,}" for n in (summary.rows, summary.columns, summary.missing_cells)),
@@ -82,7 +100,14 @@ def data(doc: Document, s: ReportData) -> None:
 def methods(doc: Document, s: ReportData) -> None:
     doc.heading("Methods")
     doc.paragraph(*_protocol(s))
-    doc.paragraph(*_preprocessing(s))
+    doc.paragraph(*_preprocessing(s), *_fitting(s))
+    doc.paragraph(*_statistics(s))
+
+
+def details(doc: Document, s: ReportData) -> None:
+    if len(s.tables) > 1:
+        _data_table(doc, s)
+    doc.heading("Models and software", 2)
     rows = [
         [s.model_title[name], _definition(m), _space(m) or w.ABSENT, f"{m.n_candidates:,}"]
         for name, m in s.study.models.items()
@@ -90,7 +115,10 @@ def methods(doc: Document, s: ReportData) -> None:
     header = ["Model", "Estimator", "Searched", "Candidates"]
     doc.table("models", "The models and their search spaces.", header, rows, left=3)
     versions = ", ".join(map(" ".join, s.record.versions.items()))
-    doc.paragraph(*_statistics(s), f"Software: {versions}.")
+    doc.paragraph(
+        "Hyperparameters that are not listed have their library's defaults.",
+        f"Software: {versions}.",
+    )
 
 
 def _has_many_classes(s: ReportData) -> bool:
@@ -107,6 +135,8 @@ def _ways_of_scoring(partitions: list[Partition]) -> Iterator[str]:
         yield f"by nested cross-validation with {w.join(folds)} outer folds"
     if sizes[Scheme.LEAVE_ONE_OUT]:
         yield "by leave-one-out, with the tuning repeated without each held-out row or group"
+    if sizes[Scheme.EXTERNAL]:
+        yield "on the test tables, after tuning and training on the development table alone"
     if sizes[Scheme.ALL]:
         yield "on the tuning folds of all rows, which is optimistic"
 
@@ -126,7 +156,12 @@ def _protocol(s: ReportData) -> Iterator[str]:
         yield f"on {share:.0%} of the training rows, which the reported model is not fitted on."
     else:
         yield f"by {study.folds}-fold cross-validation on the training rows,"
-        yield "and the winner was refitted on all of them."
+        unless = (
+            ", unless its fold fits were averaged"
+            if any(m.average_folds for m in study.models.values())
+            else ""
+        )
+        yield f"and the winner was refitted on all of them{unless}."
     if metric.lower_is_better:
         yield f"Lower {metric.title} is better."
     if _has_many_classes(s):
@@ -164,8 +199,37 @@ def _preprocessing(s: ReportData) -> Iterator[str]:
         yield f"Calibration ({ways}) is fitted and chosen on validation predictions."
 
 
+def _fitting(s: ReportData) -> Iterator[str]:
+    """A sentence for each way of fitting that some model used."""
+    ways: dict[str, Callable[[ResolvedModel], object]] = {
+        "Categories and empty cells were left to the learner itself for {}.": lambda m: (
+            m.features == "native"
+        ),
+        "The estimator itself encoded the columns for {}.": lambda m: m.features == "frame",
+        "Outlying values were bounded for {}.": lambda m: m.params.get("tame"),
+        "The target's logarithm was fitted for {}, and scores are in its own units.": lambda m: (
+            m.params.get("log_target")
+        ),
+        "Boosting stopped early on each validation fold for {}.": lambda m: m.stop_early,
+        "The reported model is the mean of its fold fits for {}.": lambda m: m.average_folds,
+        "Optuna guided the draws for {}, and hopeless ones were dropped.": lambda m: m.adaptive,
+        "For {}, the label is the class whose probability most exceeds its share.": lambda m: (
+            m.cutoff == "balanced"
+        ),
+        "{} blends the others by Caruana's greedy selection on validation rows.": lambda m: (
+            m.members
+        ),
+    }
+    for sentence, applies in ways.items():
+        if titles := [s.model_title[name] for name, m in s.study.models.items() if applies(m)]:
+            yield sentence.format(
+                "every model" if len(titles) == len(s.models) > 1 else w.join(titles)
+            )
+
+
 def _statistics(s: ReportData) -> Iterator[str]:
-    yield "Hyperparameters that are not listed have their library's defaults."
+    if len(s.models) > 1:
+        yield "The recommended model is the one with the best validation score."
     if _has_intervals(s):
         yield (
             "Intervals and paired t-tests on one data set take the larger of two variances: Nadeau "
@@ -204,6 +268,9 @@ def _has_intervals(s: ReportData) -> bool:
 def _definition(model: ResolvedModel) -> str:
     fixed = {k: v for k, v in model.params.items() if k not in _LOGGING}
     fixed |= {"cutoff": model.cutoff} if model.cutoff else {}
+    fixed |= {step.name: step.model_dump() for step in model.steps}
+    if model.members:
+        return f"A blend of {w.join(model.members)}"
     return ", ".join(filter(None, [model.estimator.rpartition(".")[2], w.settings(fixed)]))
 
 
@@ -227,6 +294,9 @@ def references(doc: Document, s: ReportData) -> None:
         "corani": len(s.models) > 1 and _has_intervals(s),
         "nadeau": _has_intervals(s),
         "demsar": len(s.tables) > 1,
+        "ensemble": any(model.members for model in s.study.models.values()),
+        "tripod": len(s.tables) == 1,
+        "reforms": len(s.tables) == 1,
         "hand": _has_many_classes(s),
     }
     cited = [text for key, text in _WORKS.items() if used.get(key, True)]

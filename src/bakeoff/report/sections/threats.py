@@ -5,18 +5,33 @@ from collections.abc import Iterator
 
 from bakeoff import wording as w
 from bakeoff.analysis import diagnostics
-from bakeoff.report.data_findings import audit_scope
+from bakeoff.report.data_findings import audit_scope, open_leaks
 from bakeoff.report.document import Document
 from bakeoff.report.report_data import ReportData
 from bakeoff.study.partition import Partition, Scheme
 
 
-def threats(doc: Document, s: ReportData) -> None:
-    doc.heading("Threats to validity")
-    _leaks(doc, s)
-    _failures(doc, s)
-    _search(doc, s)
-    doc.paragraph(*_protocol(s))
+def limitations(doc: Document, s: ReportData) -> None:
+    doc.heading("Limitations")
+    failed = (
+        f"{w.count(len(s.failures), 'run')} failed; the appendix gives the causes."
+        if s.failures
+        else ""
+    )
+    doc.paragraph(open_leaks(s), audit_scope(s), *_protocol(s), failed)
+
+
+def details(doc: Document, s: ReportData) -> None:
+    for heading, section in (
+        ("The audit", _leaks),
+        ("Failures", _failures),
+        ("The searches", _search),
+    ):
+        doc.heading(heading, 2)
+        n_blocks = len(doc.blocks)
+        section(doc, s)
+        if len(doc.blocks) == n_blocks:
+            doc.blocks.pop()
 
 
 def _protocol(s: ReportData) -> Iterator[str]:
@@ -45,7 +60,6 @@ def _leaks(doc: Document, s: ReportData) -> None:
         for name in s.datasets
         for leak in s.data[name].leaks
     ]
-    doc.paragraph(audit_scope(s))
     caption = "Leaks, measured by an untuned forest of 50 trees on five folds."
     doc.table(
         "leaks",

@@ -32,4 +32,11 @@ def side_by_side(doc: Document, s: ReportData) -> None:
         "favour, and is tested where both were scored on the same rows."
     )
     header = ["Model", "First", "Second", "First's", "Second's", "Lead", "95% interval", "Evidence"]
-    doc.table("variants", caption, header, rows, left=(0, 1, 2, 7), main=True)
+    doc.table(
+        "variants",
+        caption,
+        header,
+        rows,
+        left=(0, 1, 2, 7),
+        says="compares the variants, model by model",
+    )

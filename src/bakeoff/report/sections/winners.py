@@ -10,7 +10,11 @@ from bakeoff.report.report_data import ReportData
 
 def _commonest(runs: list[Run]) -> str:
     counted = diagnostics.commonest_values(runs).items()
-    return "; ".join(f"{name} = {w.setting(value)} ({n})" for name, (value, n) in counted)
+    return "; ".join(
+        f"{name} = {w.setting(value)} ({n})"
+        for name, (value, n) in counted
+        if name != "weights" or not isinstance(value, dict)
+    )
 
 
 def _by_dataset(doc: Document, s: ReportData) -> None:
@@ -23,7 +27,7 @@ def _by_dataset(doc: Document, s: ReportData) -> None:
     where = "each data set" if s.detailed == s.scored else f"the first {len(s.detailed)} data sets"
     caption = f"The values that won most often on {where} ({w.partition(s.partition)})."
     header = ["Data set", "Model", "Most common winning values"]
-    doc.table("hyperparameters-by-data-set", caption, header, rows, left=3, main=True)
+    doc.table("hyperparameters-by-data-set", caption, header, rows, left=3)
 
 
 def hyperparameters(doc: Document, s: ReportData) -> None:
@@ -47,8 +51,21 @@ def hyperparameters(doc: Document, s: ReportData) -> None:
     caption = (
         "The value of each hyperparameter that won most often, with the number of runs that it won."
     )
-    doc.table("hyperparameters", caption, header, rows, left=len(header) - 1, main=True)
+    doc.table(
+        "hyperparameters",
+        caption,
+        header,
+        rows,
+        left=len(header) - 1,
+        says="lists the settings that won most often",
+    )
+
+
+def surfaces(doc: Document, s: ReportData) -> None:
+    if all(model.n_candidates == 1 for model in s.study.models.values()):
+        return
     if len(s.tables) > 1:
+        doc.heading("Hyperparameters in detail", 2)
         _by_dataset(doc, s)
     whose = (
         "each model"

@@ -38,7 +38,7 @@
   }
   let natural = measure(build(9pt, n)).width
   let size = calc.max(if n > 8 { 7pt } else { 8pt }, calc.min(9pt, 9pt * (area.width / natural) * 0.99))
-  block(breakable: item.rows.len() > 24, above: 1.4em, below: 1.4em, width: 100%, {
+  block(breakable: item.rows.len() > 14, above: 1.4em, below: 1.4em, width: 100%, {
     block(sticky: true, below: 0.6em, caption(item))
     align(center, build(size, n))
   })
@@ -56,12 +56,24 @@
 #pad(x: 1cm, y: 0.4cm)[
   #set text(size: 9.5pt)
   #align(center, strong[Abstract])
-  #(doc.overview, ..doc.abstract.map(finding => finding.text)).map(breakable).join(" ")
+  #breakable(doc.overview)
+
+  #set text(size: 8.5pt)
+  #for finding in doc.abstract.filter(each => not each.in_overview and each.lead not in ("Data", "Audit")) {
+    par[*#finding.lead.* #breakable(finding.text)]
+  }
 ]
 
+#let in-appendix = false
 #for item in doc.blocks {
   if item.kind == "heading" {
-    heading(level: item.level, numbering: if item.text == "References" { none } else { "1.1" }, item.text)
+    if item.starts_appendix {
+      pagebreak()
+      in-appendix = true
+      counter(heading).update(1)
+    }
+    let plain = item.starts_appendix or item.text == "References"
+    heading(level: item.level, numbering: if plain { none } else if in-appendix { "A.1" } else { "1.1" }, item.text)
   } else if item.kind == "paragraph" {
     par(breakable(item.text))
   } else if item.kind == "list" {

@@ -1,10 +1,9 @@
 """Finds the model that a finished study recommends, and runs the finalize job for it if need be."""
 
+import pickle
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-import joblib
 
 from bakeoff import wording as w
 from bakeoff.analysis.results import Results
@@ -30,7 +29,7 @@ class Chosen:
 def current_scores(plan: Plan, study: str) -> Scoreboard:
     results = Results(Path(plan.folder))
     ran = {entry.get("fingerprint") for entry in results.record["tuples"]}
-    if ran != {step.job.fingerprint for step in plan.of("evaluate")}:
+    if "files" not in results.record or ran != {step.job.fingerprint for step in plan.tuples}:
         raise BakeoffError(_changed(study))
     return Scoreboard(results)
 
@@ -77,19 +76,22 @@ def _why_this_variant(scores: Scoreboard, base: str, dataset: str) -> str | None
     return f"Used {dataset}, since {' and '.join(reasons)}. For another, add --dataset {others[0]}."
 
 
-def final_model(plan: Plan, study: str, chosen: Chosen) -> FinalModel:
+def final_model(plan: Plan, study: str, chosen: Chosen) -> tuple[FinalModel, str]:
+    """The model, and a line that says so if it had to be fitted."""
     step = plan.step("finalize", Place(chosen.dataset, model=chosen.name))
     if not _are_intact(step.upstream):
         raise BakeoffError(_changed(study))
     path = step.outputs["model"]
     if step.is_intact:
         with suppress(Exception):  # damage shows as many kinds of error; the model is fitted again
-            return joblib.load(path)
+            return pickle.loads(Path(path).read_bytes()), ""
     with lock_results(plan.folder):
         run_step(step)
-    model: FinalModel = joblib.load(path)
-    print(f"Refitted {chosen.name} ({w.settings(model.params)}) on {model.n_rows:,} rows: {path}")
-    return model
+    model: FinalModel = pickle.loads(Path(path).read_bytes())
+    return (
+        model,
+        f"Refitted {chosen.name} ({w.settings(model.params)}) on {model.n_rows:,} rows: {path}",
+    )
 
 
 def _are_intact(steps: list[Step]) -> bool:

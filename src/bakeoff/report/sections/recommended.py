@@ -1,0 +1,169 @@
+"""One table's study leads with its recommended model."""
+
+from bakeoff import wording as w
+from bakeoff.analysis import clinical
+from bakeoff.report.document import Document
+from bakeoff.report.figures import columns, predictions, risk
+from bakeoff.report.leaderboard import leaderboard
+from bakeoff.report.report_data import ReportData
+
+_AT_CUTOFF = {
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "precision": "Positive predictive value",
+    "npv": "Negative predictive value",
+    "mcc": "Matthews correlation",
+}
+
+
+def summary_table(doc: Document, s: ReportData) -> None:
+    header, rows = leaderboard(s)
+    caption = (
+        f"{w.capital(s.measure)} ({w.partition(s.partition)}). The recommended model has the best "
+        "validation score."
+    )
+    if any("→" in row[-1] for row in rows):
+        caption += " An open leak shows a quick model's score as split, and with the leak closed."
+    left = (0, 3) if len(s.tables) == 1 else (0, 1, 4, 6, 7)
+    doc.table("summary", caption, header, rows, left=left, says="gives each model's score")
+
+
+def comparison(doc: Document, s: ReportData) -> None:
+    dataset = s.scored[0]
+    doc.heading("Models compared", 2)
+    doc.paragraph(
+        *(each.text for each in s.headlines if each.in_overview), ensemble_sentence(s, dataset)
+    )
+    summary_table(doc, s)
+
+
+def ensemble_sentence(s: ReportData, dataset: str) -> str:
+    ensemble = next((m for m in s.order(dataset) if s.study.models[m].members), None)
+    if not ensemble or not (single := s.best_single(dataset)):
+        return ""
+    weights = sorted(
+        s.runs(dataset, ensemble)[0].result.winners[0].params["weights"].items(),
+        key=lambda item: -item[1],
+    )
+    members = w.join(f"{s.model_title[name]} ({weight:.0%})" for name, weight in weights)
+    own, other = (w.score(s.means().at[dataset, model], s.metric) for model in (ensemble, single))
+    return (
+        f"On {s.dataset_title[dataset]}, {s.model_title[ensemble]} blends {members}, and scores "
+        f"{own}. The best single model on validation, {s.model_title[single]}, scores {other}."
+    )
+
+
+def performance(doc: Document, s: ReportData) -> None:
+    dataset = s.scored[0]
+    n_classes, title = len(s.data[dataset].classes), s.model_title[s.order(dataset)[0]]
+    doc.heading("The recommended model", 2)
+    whose = f"{title}, on the {w.PART_NAMES[s.part]} rows of seed {s.study.seeds[0]}"
+    if not n_classes:
+        caption = f"Predicted against actual values for {whose}. At most 2,000 rows are shown."
+        says = "sets its predictions against the actual values"
+        doc.figures("predicted", caption, predictions.predicted_against_actual(s), says)
+    elif n_classes > 2:
+        says = "shows which classes it mistakes for which"
+        doc.figures("confusion", f"Confusion matrix of {whose}.", predictions.confusion(s), says)
+    else:
+        caption = (
+            "ROC and precision-recall curves of the leading models, with their mean areas over "
+            f"the test sets. The band is a pointwise 95% bootstrap interval for {whose}."
+        )
+        doc.figures(
+            "discrimination",
+            caption,
+            risk.discrimination(s, dataset),
+            "shows how well it tells the classes apart",
+        )
+        _at_cutoff(doc, s, dataset)
+        _calibration(doc, s, dataset, whose)
+
+
+def _at_cutoff(doc: Document, s: ReportData, dataset: str) -> None:
+    model = s.order(dataset)[0]
+    externals = list(s.record.external.get(dataset, {}))
+    rows = [
+        [
+            name,
+            w.with_span(*s.estimate(dataset, model, metric), metric),
+            *(
+                w.with_span(*each, metric)
+                for each in s.external_scores(dataset, model, metric).values()
+            ),
+        ]
+        for metric, name in _AT_CUTOFF.items()
+    ]
+    rule, value = s.study.models[model].cutoff, s.runs(dataset, model)[0].result.winners[0].cutoff
+    cutoff = "the positive class's share" if rule == "balanced" else f"{value or 0.5:.3g}"
+    chosen = (
+        ", which is chosen anew on each fit's validation rows" if value and value != rule else ""
+    )
+    caption = (
+        f"{s.model_title[model]} predicting {s.data[dataset].classes[1]!r} from a probability of "
+        f"{cutoff}{chosen}. Brackets give 95% intervals."
+    )
+    header = ["Measure", "Internal" if externals else "Value", *externals]
+    doc.table("at-cutoff", caption, header, rows, says="gives its errors at the cut-off")
+
+
+def _calibration(doc: Document, s: ReportData, dataset: str, whose: str) -> None:
+    found = [
+        each
+        for each in predictions.probabilities(s, dataset, "log_loss")
+        if each[0] == s.order(dataset)[0]
+    ]
+    for _, chances, y in found:
+        if line := clinical.calibration_line(y, chances[:, 1]):
+            slope, intercept = (w.with_span(each.value, each.interval, "r2") for each in line)
+            doc.paragraph(
+                f"The calibration slope is {slope} and the intercept {intercept}, where 1 and 0 "
+                "are ideal. Those intervals treat the rows as independent."
+            )
+    caption = (
+        f"Calibration and decision curve of {whose}. Net benefit is true positives less false "
+        "positives weighted by the threshold's odds, per row."
+    )
+    says = (
+        "shows whether its probabilities can be taken at face value, and what acting on them gains"
+    )
+    doc.figures("calibration-and-benefit", caption, risk.calibration_and_benefit(s, dataset), says)
+
+
+def reliance(doc: Document, s: ReportData) -> None:
+    if not any(len(columns.importances(s, d)) or columns.best_linear(s, d) for d in s.detailed):
+        return
+    doc.heading("What the models rely on", 2)
+    caption = (
+        "Permutation importance for the recommended model: how much worse it scores on a sample "
+        "of test rows when one column's values are taken from other rows. Bars give 95% "
+        "intervals. Correlated columns hide each other."
+    )
+    doc.figures(
+        "importance",
+        caption,
+        columns.importance(s),
+        "ranks the columns by how much the model needs them",
+    )
+    if len(s.tables) == 1:
+        caption = (
+            "The recommended model's mean prediction if every row had the value shown. This "
+            "describes the model, not a causal effect."
+        )
+        doc.figures(
+            "effects",
+            caption,
+            columns.effects(s, s.scored[0]),
+            "shows the shape of the leading effects",
+        )
+    caption = (
+        "The largest effects in the best linear model. A number's is per unit of the model's "
+        "input, which is a standard deviation where columns are standardised. A category's is "
+        "against its commonest value. They are penalised, so they have no intervals."
+    )
+    doc.figures(
+        "coefficients",
+        caption,
+        columns.coefficients(s),
+        "gives the best linear model's own account",
+    )

@@ -26,6 +26,7 @@ rule evaluate:
     resources:
         mem_mb=estimated.mem_mb("evaluate"),
         runtime=estimated.runtime("evaluate"),
+        try_number=estimated.attempt(),
         retries_left=estimated.retries_left(),
     params:
         python=session.python,
@@ -38,4 +39,5 @@ rule evaluate:
         " --result {output.result:q} --threads {threads} --retries-left {resources.retries_left}"
         " --external {input.external:q} --cache {params.cache:q}"
         " --probes {output.probes:q}"
+        " --attempt {resources.try_number}"
         " --receipt {output.receipt:q} --log {log.text:q} --benchmark {log.benchmark:q}"

@@ -21,6 +21,7 @@ rule tune:
     resources:
         mem_mb=estimated.mem_mb("tune"),
         runtime=estimated.runtime("tune"),
+        try_number=estimated.attempt(),
         retries_left=estimated.retries_left(),
     params:
         python=session.python,
@@ -31,4 +32,5 @@ rule tune:
         " --table {input.table:q} --split {input.split:q} --search {output.search:q}"
         " --validation {output.validation:q} --cache {params.cache:q}"
         " --threads {threads} --retries-left {resources.retries_left}"
+        " --attempt {resources.try_number}"
         " --receipt {output.receipt:q} --log {log.text:q} --benchmark {log.benchmark:q}"

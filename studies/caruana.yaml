@@ -16,7 +16,11 @@ datasets:
     citation: "Becker, B. and Kohavi, R. Adult. UCI Machine Learning Repository, data set 2."
   calhous:
     title: CALHOUS
-    source: pmlb:537_houses
+    source:
+      location: pmlb:537_houses
+      sha256: # at PMLB's commits 7c1f4bdc and 934854d0
+        - d383fd58bb79760ffaf0b615942fd47d926a19e75a8f980b79fbe9ad479d9cbf
+        - d383fd58bb79760ffaf0b615942fd47d926a19e75a8f980b79fbe9ad479d9cbf
     target: target
     above: 179700 # the median; the paper does not state its threshold
     repeats: split
@@ -30,14 +34,22 @@ datasets:
     repeats: split
   letter_p1:
     title: LETTER.p1
-    source: pmlb:letter
+    source:
+      location: pmlb:letter
+      sha256: # at PMLB's commits 7c1f4bdc and 934854d0
+        - f8ffe4f9920dc63fb85b864cc1afffb66e45c6e302d175905fd7db04ba67b8c6
+        - 3625cf5ad30cc57081ad3c2d4ec81de36cf1e7a701fbf6c3ed7c285832c37f4e
     target: target
     positive: [15] # O
     repeats: split
     citation: *pmlb
   letter_p2:
     title: LETTER.p2
-    source: pmlb:letter
+    source:
+      location: pmlb:letter
+      sha256: # at PMLB's commits 7c1f4bdc and 934854d0
+        - f8ffe4f9920dc63fb85b864cc1afffb66e45c6e302d175905fd7db04ba67b8c6
+        - 3625cf5ad30cc57081ad3c2d4ec81de36cf1e7a701fbf6c3ed7c285832c37f4e
     target: target
     positive: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] # A to M
     repeats: split

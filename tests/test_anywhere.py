@@ -1,15 +1,18 @@
 """From a wheel, a git URL, another Snakefile and a cluster."""
 
+import os
 import shutil
+import signal
 import site
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 import bakeoff
-from tests.helpers import ROOT, SNAKEMAKE, cli, run, small_study, write_study
+from tests.helpers import BAKEOFF, ROOT, SNAKEMAKE, cli, run, small_study, write_study
 
 pytestmark = pytest.mark.usefixtures("here")
 RUNS = "results/demo/runs.csv"
@@ -127,3 +130,54 @@ def test_as_a_module_with_snakemakes_own_report(frame):
     assert Path("copy.csv").read_text().startswith("dataset,partition,seed,model,status,params")
     cli("run", "study.yaml", "--report", "snakemake.html")
     assert "runs.csv" in Path("snakemake.html").read_text()
+
+
+def through_sbatch(frame):
+    """A study with a model that hangs, and the options that submit it with the generic profile."""
+    shutil.copy(ROOT / "tests/estimators.py", ".")
+    Path("fault").write_text("hang")
+    study = write_study(small_study(frame, models={"own": {"estimator": "estimators.Logged"}}))
+    submit = ["--cluster-generic-submit-cmd", "sbatch --output=/dev/null"]
+    return [
+        *BAKEOFF,
+        "run",
+        study,
+        "--profile",
+        "generic",
+        *submit,
+        "--seconds-between-status-checks",
+        "1",
+    ]
+
+
+def own_jobs():
+    listed = run(
+        ["squeue", "--noheader", "--states=pending,running", "--format=%i %Z"]
+    ).splitlines()
+    return [line.split()[0] for line in listed if line.split()[1] == str(Path.cwd())]
+
+
+def wait_for_a_fit(process):
+    while not Path("fits.log").exists():
+        assert process.poll() is None
+        time.sleep(0.2)
+
+
+@pytest.mark.skipif(not slurm_is_up(), reason="needs the cluster of `.ci/slurm start`")
+def test_a_job_that_the_scheduler_ends_on_every_try_is_a_reported_failure(frame):
+    process = subprocess.Popen([*through_sbatch(frame), "--retries", "1", "--until", "aggregate"])
+    wait_for_a_fit(process)
+    run(["scancel", *own_jobs()])
+    assert process.wait(200) == 0
+    (failure,) = bakeoff.load("results/s").record["failures"]
+    assert failure["error"] == "the scheduler ended it on every try"
+
+
+@pytest.mark.skipif(not slurm_is_up(), reason="needs the cluster of `.ci/slurm start`")
+def test_an_interrupt_cancels_submitted_jobs(frame):
+    process = subprocess.Popen(through_sbatch(frame), start_new_session=True)
+    wait_for_a_fit(process)
+    assert own_jobs()
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.wait(60)
+    assert not own_jobs()

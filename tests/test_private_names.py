@@ -60,6 +60,7 @@ def test_snakemakes_private_state(here):
         "is_main": True,
         "n_submitted_jobs": 0,
         "retries": 2,
+        "submit_command": "",
         "uses_conda": False,
     }
     assert (

@@ -12,7 +12,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from sklearn.datasets import _openml
 
 from bakeoff.data.sources import download
 from bakeoff.errors import BakeoffError
@@ -156,7 +155,7 @@ def test_a_pinned_hash(server):
     assert fetch(source).read_bytes() == CSV
     for reply, message in (
         (CSV + b"\n", "has changed"),
-        (404, "404"),
+        (404, "no such data set"),
         ("stall", "stopped answering"),
     ):
         server.replies["/data.csv"] = [reply]
@@ -186,53 +185,34 @@ def test_headerless_zip_members_are_joined(server):
     assert list(matrix(table_of(fetch(source)))[:, 0]) == list(patients(60).age)
 
 
-def test_pmlb(server):
-    server.replies["/iris/iris.tsv.gz"] = [gzip.compress(CSV.replace(b",", b"\t"))]
+@pytest.mark.parametrize("name", ["iris", "_deprecated_iris"])
+def test_pmlb(server, name):
+    server.replies[f"/{name}/{name}.tsv.gz"] = [gzip.compress(CSV.replace(b",", b"\t"))]
     assert len(table_of(fetch("pmlb:iris")).y) == 60
+    with pytest.raises(BakeoffError, match="no such data set") as refusal:
+        fetch("pmlb:irises")
+    assert "network" not in str(refusal.value)
 
 
-def test_openml(server, monkeypatch):
-    arff = (
-        b"@relation r\n@attribute x numeric\n@attribute c {1,5}\n@attribute outcome "
-        b"{a,b}\n@data\n1.5,1,a\n2,5,b\n3,5,b\n"
-    )
+@pytest.mark.parametrize(
+    "row", ["{n},{x},2020-01-0{x},{y}", "{{0 {n},1 {x},2 2020-01-0{x},3 {y}}}"]
+)
+def test_openml_with_dates_and_sparse_rows(server, monkeypatch, row):
+    kinds = {"key": "numeric", "x": "numeric", "seen": "date yyyy-MM-dd", "outcome": "{a,b}"}
+    lines = ["@relation r", *(f"@attribute {name} {kind}" for name, kind in kinds.items()), "@data"]
+    arff = "\n".join(
+        [*lines, *(row.format(n=n * n, x=1 + n % 3, y="ab"[n % 2]) for n in range(9))]
+    ).encode()
     about = {
-        "id": "31",
-        "name": "r",
-        "version": "1",
-        "status": "active",
-        "format": "ARFF",
-        "description": "",
         "url": f"{server.url}/r.arff",
-        "file_id": "1",
-        "default_target_attribute": "outcome",
+        "row_id_attribute": "key",
         "md5_checksum": hashlib.md5(arff).hexdigest(),
     }
-    features = [
-        {
-            "index": str(at),
-            "name": name,
-            "data_type": kind,
-            "is_target": str(at == 2).lower(),
-            "is_ignore": "false",
-            "is_row_identifier": "false",
-            "number_of_missing_values": "0",
-        }
-        for at, (name, kind) in enumerate(
-            [("x", "numeric"), ("c", "nominal"), ("outcome", "nominal")]
-        )
-    ]
-    replies = {
-        "INFO": {"data_set_description": about},
-        "FEATURES": {"data_features": {"feature": features}},
-        "QUALITIES": {},
+    server.replies |= {
+        "/data/31": [json.dumps({"data_set_description": about}).encode()],
+        "/r.arff": [arff],
+        "/data/30": [b"{}"],
     }
-    for kind, reply in replies.items():
-        monkeypatch.setattr(_openml, f"_DATA_{kind}", f"{server.url}/{kind}/{{}}")
-        server.replies[f"/{kind}/31"] = [json.dumps(reply).encode()]
-    server.replies["/r.arff"] = [arff]
-    table = table_of(fetch("openml:31"))
-    assert ([feature.kind for feature in table.features], table.classes) == (
-        ["number", "category"],
-        ["a", "b"],
-    )
+    monkeypatch.setenv("BAKEOFF_OPENML_API", server.url)
+    study = small_study(None, {"source": ["openml:30", "openml:31"]}, models={"nb": {}}, folds=2)
+    assert run_stages(study).record["data"]["t"]["kinds"] == {"x": "number", "seen": "date"}

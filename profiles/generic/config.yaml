@@ -6,7 +6,9 @@ cluster-generic-submit-cmd: >-
 jobs: 100
 cores: 2 # per submitted job: a bundle runs this many tuples at a time
 local-cores: 2
-retries: 2 # each retry asks for twice the memory and three times the time
+# Each retry asks for twice the memory and three times the time. If the scheduler has ended every
+# try so far, the last one only records the failure.
+retries: 3
 latency-wait: 60
 group-components:
   short: 20

@@ -25,7 +25,7 @@ class AccelerationWarning(UserWarning):
 
 
 class KernelMismatchWarning(AccelerationWarning):
-    """A kernel disagreed with the installed scikit-learn, which is used instead."""
+    """A shortcut disagreed with the installed library, which is used instead."""
 
 
 def cross_predict(
@@ -40,7 +40,7 @@ def cross_predict(
     n_jobs: int | None = None,
 ) -> Iterator[tuple[int, int, Outcome]]:
     """Yield (candidate, fold, outcome), with predictions for held-out and then training rows."""
-    distrusted = _failing_kernels(candidates, X, y, folds[0])
+    distrusted = _failing_families(candidates, X, y, folds[0])
     candidates = [candidate.without(distrusted) for candidate in candidates]
     workers = effective_n_jobs(n_jobs)
     units = group(range(len(candidates)), lambda i: candidates[i].routes[:1] or i)
@@ -80,20 +80,20 @@ def _run_fold(
     return fit_and_predict(candidates, train, labels, queries, methods, n_classes, held_labels)
 
 
-def _failing_kernels(candidates: Sequence[Candidate], X: Any, y: Any, fold: Fold) -> list[str]:
-    """Fit a miniature of each kernel's last candidate both ways, on this search's own data."""
+def _failing_families(candidates: Sequence[Candidate], X: Any, y: Any, fold: Fold) -> list[str]:
+    """Fit a miniature of each family's last candidate both ways, on this search's own data."""
     train, held_out = (rows[:: ceil(len(rows) / _SPOT_CHECK_ROWS) or 1] for rows in fold)
     failing = []
-    for family in KERNELS:
-        covered = [c for c in candidates if c.routes and c.routes[0][0] == family]
-        if not covered:
-            continue
-        small = replace(covered[-1], model=import_module(family).miniature(covered[-1].model))
-        ours, theirs = _run_fold([small, small.alone()], X, y, (train, held_out))
+    for covered in group((c for c in candidates if c.routes), lambda c: c.routes[0][0]):
+        family, last = covered[0].routes[0][0], covered[-1]
+        if family not in KERNELS and len({each.routes[0] for each in covered}) == len(covered):
+            continue  # its library fits each of them whole
+        small = [replace(last, model=each) for each in import_module(family).miniatures(last.model)]
+        ours, *_, theirs = _run_fold([*small, small[0].alone()], X, y, (train, held_out))
         if ours.engine == family and not _agree(ours, theirs):
             failing.append(family)
             warnings.warn(
-                f"{family} disagrees with the installed scikit-learn, so scikit-learn scores "
+                f"{family} disagrees with the installed library, which now scores "
                 "these candidates itself. The results are right, but slower.",
                 KernelMismatchWarning,
                 stacklevel=2,

@@ -1,9 +1,11 @@
 """Helps a family decide which candidates it covers, and which belong together."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral
+from pickle import PicklingError
 from typing import Any
+from uuid import uuid4
 
 import joblib
 import numpy as np
@@ -36,10 +38,16 @@ def is_valid(model: Any) -> bool:
     return True
 
 
-def settings_apart_from(model: Any, *names: str) -> str:
-    return str(
-        joblib.hash({k: v for k, v in model.get_params(deep=False).items() if k not in names})
-    )
+def settings_apart_from(model: Any, *names: str) -> Hashable:
+    return share_hash({k: v for k, v in model.get_params(deep=False).items() if k not in names})
+
+
+def share_hash(value: Any) -> Hashable:
+    """Equal for equal values. One that cannot be pickled, such as a lambda, equals no other."""
+    try:
+        return str(joblib.hash(value))
+    except (PicklingError, AttributeError, TypeError):
+        return uuid4()
 
 
 def covers(model: Any, allowed: Allowed) -> bool:

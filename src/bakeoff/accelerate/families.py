@@ -5,7 +5,8 @@ A family is a module with:
 - `share_key(model)`: candidates with equal keys run together; None if it does not cover the model.
 - `run(models, X, y, queries, methods)`: one `Outcome` per model. It raises `NotCoveredError`
   for data that it does not cover.
-- for kernels, `miniature(model)`: a cheap version of the model for the spot check.
+- `miniatures(model)`: cheap versions of the model that run together. The first is checked against
+  the library.
 - for kernels, `warm_up()`: loads the compiled code.
 """
 

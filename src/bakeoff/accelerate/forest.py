@@ -1,6 +1,7 @@
 """Scores random-forest classifiers with the Numba kernel."""
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
+from functools import cache
 from math import ceil
 from numbers import Integral
 from typing import Any
@@ -57,8 +58,8 @@ def share_key(model: Any) -> Hashable | None:
     return model.random_state, model.bootstrap, repr(model.class_weight)
 
 
-def miniature(model: Any) -> Any:
-    return clone(model).set_params(n_estimators=2, random_state=seed_of(model), n_jobs=None)
+def miniatures(model: Any) -> list[Any]:
+    return [clone(model).set_params(n_estimators=2, random_state=seed_of(model), n_jobs=None)]
 
 
 def warm_up() -> None:
@@ -66,8 +67,38 @@ def warm_up() -> None:
     run([RandomForestClassifier(1, random_state=0)], np.eye(4), [0, 1, 0, 1], [np.eye(4)], ())
 
 
+def rounding_probe() -> tuple[Any, np.ndarray, np.ndarray]:
+    """A forest and a table with so many tied cuts that one changed rounding changes its trees."""
+    random = np.random.RandomState(0)
+    X, y = random.randint(6, size=(300, 12)).astype(float), random.randint(3, size=300)
+    return RandomForestClassifier(8, max_features=None, random_state=0), X, y
+
+
+def _library_probabilities(model: Any, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.asarray(model.fit(X, y).predict_proba(X))
+
+
+@cache
+def library_fuses() -> bool:
+    """Whether scikit-learn was compiled with fused multiply-adds, as for Apple Silicon."""
+    model, X, y = rounding_probe()
+    expected = _library_probabilities(clone(model), X, y)
+    for fused in (False, True):
+        if np.array_equal(
+            grow([model], X, y, [X], fused)[0].predictions[0].responses["predict_proba"], expected
+        ):
+            return fused
+    raise RuntimeError("this build of scikit-learn rounds its splits in a way of its own")
+
+
 def run(
     models: Sequence[Any], X: Any, y: Any, queries: Sequence[Any], methods: Collection[str]
+) -> list[Outcome]:
+    return grow(models, X, y, queries, library_fuses())
+
+
+def grow(
+    models: Sequence[Any], X: Any, y: Any, queries: Sequence[Any], fused: bool
 ) -> list[Outcome]:
     check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
@@ -89,7 +120,7 @@ def run(
             batch = variants[at : at + kernel.MAX_VARIANTS]
             n_trees = max(size for limits, size in wanted if limits in batch)
             votes = np.zeros((len(batch), columns.queries.shape[1], len(classes)))
-            scratch = kernel.allocate(columns, len(classes), len(batch))
+            scratch = kernel.allocate(columns, len(classes), len(batch), fused)
             table = np.array(batch, np.int64)
             # A forest of n trees is the first n trees of a larger one.
             for size, (weights, state) in enumerate(_draws(models[0], y, n_trees), start=1):

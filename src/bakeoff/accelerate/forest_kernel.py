@@ -11,7 +11,7 @@ from collections import namedtuple
 import numpy as np
 from numba import njit
 
-from bakeoff.accelerate.intrinsics import lowest_bit, pointer
+from bakeoff.accelerate.intrinsics import compiled, lowest_bit, multiply_add, pointer
 
 MAX_VARIANTS = 62
 MAX_CELLS = 1 << 31
@@ -29,14 +29,16 @@ _START, _END, _QUERY_START, _QUERY_END, _DEPTH, _CONSTANTS, _CELLS = range(7)
 # hold its class, and its class.
 Columns = namedtuple("Columns", "cells values offsets queries")
 Scratch = namedtuple(
-    "Scratch", "samples query_rows histogram words summary occupied left best stacks orders"
+    "Scratch", "samples query_rows histogram words summary occupied left best stacks orders fused"
 )
 Array = np.ndarray
 
 _inline = njit(forceinline=True, no_cpython_wrapper=True, error_model="numpy", _nrt=False)
 
 
-@njit(forceinline=True, cache=True)
+@compiled(
+    forceinline=True,
+)
 def class_bits(n_classes: int) -> int:
     bits = 1
     while 1 << bits < n_classes:
@@ -44,7 +46,8 @@ def class_bits(n_classes: int) -> int:
     return bits
 
 
-def allocate(columns: Columns, n_classes: int, n_variants: int) -> Scratch:
+def allocate(columns: Columns, n_classes: int, n_variants: int, fused: bool) -> Scratch:
+    """`fused` is whether Gini's proxy is rounded as with a fused multiply-add."""
     n_features, n_rows = columns.cells.shape
     n_queries = columns.queries.shape[1]
     n_ranks = int(np.diff(columns.offsets).max())
@@ -59,6 +62,7 @@ def allocate(columns: Columns, n_classes: int, n_variants: int) -> Scratch:
         "best": n_classes,
     }
     return Scratch(
+        fused=fused,
         stacks=np.empty((n_variants, (n_rows + 2) * (_CELLS + n_classes)), np.int64),
         orders=np.empty((n_variants, 2 * n_features + 3), np.int64),
         **{name: np.zeros(size, np.int64) for name, size in sizes.items()},
@@ -201,7 +205,10 @@ def _scan(
             continue
         if values[base + occupied[i + 1]] <= values[base + occupied[i]] + _TIE:
             continue
-        proxy = -w_right * _gini(squares_right, w_right) - w_left * _gini(squares_left, w_left)
+        right, of_left = _gini(squares_right, w_right), w_left * _gini(squares_left, w_left)
+        proxy = (
+            multiply_add(-w_right, right, -of_left) if scratch.fused else -w_right * right - of_left
+        )
         if proxy > to_beat:
             to_beat, place = proxy, i
             bar = to_beat + weight * (1 - 1e-12)
@@ -427,7 +434,7 @@ def _grow(
         saved -= 1
 
 
-@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+@compiled(nogil=True, error_model="numpy", _nrt=False)
 def add_tree(
     columns: Columns,
     scratch: Scratch,

@@ -6,6 +6,7 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn import get_config
 from sklearn.base import ClassifierMixin, RegressorMixin, clone, is_classifier
 from sklearn.exceptions import ConvergenceWarning
@@ -59,6 +60,13 @@ class FastGridSearchCV(compat.OpenGridSearchCV):
         if self.verbose:
             print(f"Scoring {len(grid)} candidates on {len(folds)} folds")
         scores = self._score_folds(candidates, X, y, folds, scorer)
+        failed = [each["fit_error"] is not None for each in scores]
+        if all(failed) or (
+            any(failed) and (self.return_train_score or self.error_score == "raise")
+        ):
+            # Only GridSearchCV tells a failure in fitting from one on the held-out rows.
+            self.engines_ = ["library"] * len(grid)
+            return super().fit(X, y, **params)
         compat.report_fit_failures(scores, self.error_score)
         self.cv_results_ = self._results_table(grid, len(folds), scores)
         self.multimetric_ = compat.named_scorers(scorers) is not None
@@ -68,7 +76,8 @@ class FastGridSearchCV(compat.OpenGridSearchCV):
 
     def _is_ordinary(self, y: Any, params: dict[str, Any]) -> bool:
         return (
-            np.ndim(y) == 1
+            isinstance(y, list | np.ndarray | pd.Series)
+            and np.ndim(y) == 1
             and set(params) <= {"groups"}
             and not get_tags(self.estimator).input_tags.pairwise
             and not self._has_callbacks()
@@ -107,8 +116,6 @@ class FastGridSearchCV(compat.OpenGridSearchCV):
         result: dict[str, Any] = {"fit_time": outcome.seconds, "fit_error": None}
         started = time.perf_counter()
         if outcome.error:
-            if self.error_score == "raise":
-                raise outcome.error
             failed = self.error_score
             if named := compat.named_scorers(scorer):
                 failed = dict.fromkeys(named, failed)

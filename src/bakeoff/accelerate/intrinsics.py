@@ -1,9 +1,32 @@
-"""Two machine operations that Numba has no Python spelling for."""
+"""Machine operations that Numba has no Python spelling for, and its cache."""
 
+from collections.abc import Callable
 from typing import Any
 
-from numba import types
+from numba import njit, types
 from numba.extending import intrinsic
+
+
+def compiled(**options: Any) -> Callable[[Any], Any]:
+    """`njit`, cached on disk if there is anywhere to write."""
+
+    def decorate(function: Any) -> Any:
+        try:
+            return njit(cache=True, **options)(function)
+        except RuntimeError:
+            return njit(**options)(function)
+
+    return decorate
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, rounded once."""
+
+    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.fma(*args)
+
+    return types.float64(types.float64, types.float64, types.float64), generate
 
 
 @intrinsic

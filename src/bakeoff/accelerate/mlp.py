@@ -56,8 +56,8 @@ def share_key(model: Any) -> Hashable | None:
     return tuple(sizes), model.activation, *(getattr(model, name) for name in _SHARED)
 
 
-def miniature(model: Any) -> Any:
-    return clone(model).set_params(max_iter=2, random_state=seed_of(model), verbose=False)
+def miniatures(model: Any) -> list[Any]:
+    return [clone(model).set_params(max_iter=2, random_state=seed_of(model), verbose=False)]
 
 
 class _Training:

@@ -8,9 +8,9 @@ training amplifies any change in rounding, so the weights must equal scikit-lear
 from collections import namedtuple
 
 import numpy as np
-from numba import njit, objmode
+from numba import objmode
 
-from bakeoff.accelerate.intrinsics import pointer
+from bakeoff.accelerate.intrinsics import compiled, pointer
 from bakeoff.accelerate.sparse_product import multiply
 
 RELU, LOGISTIC, IDENTITY, SOFTMAX = range(4)
@@ -24,7 +24,7 @@ Scratch = namedtuple("Scratch", "activations deltas gradient flipped")
 Adam = namedtuple("Adam", "rate beta_1 beta_2 epsilon alpha")
 Array = np.ndarray
 
-_jit = njit(cache=True, error_model="numpy")
+_jit = compiled(error_model="numpy")
 
 
 @_jit
@@ -59,7 +59,7 @@ def _rows(buffers: Array, layout: Layout, layer: int, n_rows: int) -> Array:
     return buffers[layer, : n_rows * width].reshape(n_rows, width)
 
 
-@njit(cache=True)
+@compiled()
 def _exponentiate(values: Array) -> None:
     """On some processors NumPy has an exponential of its own, which rounds differently."""
     with objmode():

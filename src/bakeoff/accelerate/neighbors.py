@@ -11,10 +11,27 @@ from bakeoff._sklearn_compat import take_rows
 from bakeoff.accelerate.eligibility import NotCoveredError, is_valid, settings_apart_from
 from bakeoff.scoring.predictions import Outcome, Predictions, respond
 
+_ALLOWED = {
+    "algorithm",
+    "leaf_size",
+    "metric",
+    "metric_params",
+    "n_jobs",
+    "n_neighbors",
+    "p",
+    "weights",
+}
+
+
+def miniatures(model: Any) -> list[Any]:
+    return [clone(model).set_params(n_neighbors=k) for k in (2, 4)]
+
 
 def share_key(model: Any) -> Hashable | None:
     euclidean = model.metric == "euclidean" or (model.metric == "minkowski" and model.p == 2)
     if not is_valid(model) or not euclidean or model.metric_params or model.n_neighbors is None:
+        return None
+    if model.get_params().keys() - _ALLOWED:
         return None
     return settings_apart_from(model, "n_neighbors", "weights")
 

@@ -18,42 +18,58 @@ from bakeoff._sklearn_compat import as_forest_input
 from bakeoff.accelerate.eligibility import is_valid, settings_apart_from
 from bakeoff.scoring.predictions import Outcome, Predictions, respond
 
-# With any of these set, later members change earlier ones or the size is not the last word.
-_NOT_PREFIXES = (
-    "callbacks",
-    "early_stopping",
-    "early_stopping_round",
-    "early_stopping_rounds",
-    "max_iter",
-    "n_iter",
-    "n_iter_no_change",
-    "nrounds",
-    "num_boost_round",
-    "num_iteration",
-    "num_iterations",
-    "num_round",
-    "num_rounds",
-    "num_tree",
-    "num_trees",
-    "one_drop",
-    "oob_score",
-    "rate_drop",
-    "warm_start",
-)
-_BOOSTERS = ("boosting_type", "boosting", "boost", "booster")
+# Hyperparameters under which an ensemble is the first members of a larger one. With any other
+# that is set, later members may change earlier ones, or the size may not be the last word.
+_HARMLESS = {
+    "sklearn": """
+        alpha bootstrap bootstrap_features ccp_alpha class_weight criterion estimator init
+        learning_rate loss max_depth max_features max_leaf_nodes max_samples min_impurity_decrease
+        min_samples_leaf min_samples_split min_weight_fraction_leaf monotonic_cst subsample tol
+        validation_fraction verbose
+    """,
+    "lightgbm": """
+        bagging_fraction bagging_freq cat_l2 cat_smooth class_weight colsample_bytree deterministic
+        extra_trees feature_fraction force_col_wise force_row_wise importance_type is_unbalance
+        lambda_l1 lambda_l2 learning_rate max_bin max_depth min_child_samples min_child_weight
+        min_data_in_leaf min_split_gain num_leaves objective path_smooth reg_alpha reg_lambda
+        scale_pos_weight subsample subsample_for_bin subsample_freq verbose verbosity
+    """,
+    "xgboost": """
+        base_score colsample_bylevel colsample_bynode colsample_bytree enable_categorical
+        eval_metric gamma grow_policy importance_type learning_rate max_bin max_delta_step max_depth
+        max_leaves min_child_weight missing objective reg_alpha reg_lambda scale_pos_weight
+        subsample tree_method verbosity
+    """,
+}
+_PLAIN = {"boosting_type": "gbdt", "booster": "gbtree"}
 _AVERAGING = (RandomForestRegressor, ExtraTreesRegressor)
 _BOOSTING = (GradientBoostingClassifier, GradientBoostingRegressor)
 _PER_MEMBER = ("estimators_", "estimators_features_", "estimator_weights_")
+
+
+def _library(model: Any) -> str:
+    return str(type(model).__module__.partition(".")[0])
+
+
+def miniatures(model: Any) -> list[Any]:
+    seed = model.random_state if isinstance(model.random_state, Integral) else 0
+    fixed = {"random_state": seed} | ({"n_jobs": 1} if hasattr(model, "n_jobs") else {})
+    return [clone(model).set_params(n_estimators=size, **fixed) for size in (2, 4)]
 
 
 def share_key(model: Any) -> Hashable | None:
     params = model.get_params(deep=False)
     if not isinstance(model.n_estimators, Integral) or model.n_estimators < 1:
         return None
-    if any(params.get(name) for name in _NOT_PREFIXES):
-        return None
-    if any(params.get(name) not in (None, "gbdt", "gbtree") for name in _BOOSTERS):
-        return None
+    harmless = {"n_estimators", "n_jobs", "random_state", *_HARMLESS[_library(model)].split()}
+    for name, value in params.items():
+        if (
+            name not in harmless
+            and value is not None
+            and value is not False
+            and value != _PLAIN.get(name)
+        ):
+            return None
     return settings_apart_from(model, "n_estimators")
 
 
@@ -86,7 +102,7 @@ def _running_means(forest: Any, sizes: set[int], X: Any) -> dict[int, Prediction
 
 
 def _respond_with_first(fitted: Any, size: int, X: Any, methods: Collection[str]) -> Predictions:
-    library = type(fitted).__module__.partition(".")[0]
+    library = _library(fitted)
     if library == "lightgbm":
         return respond(fitted, X, methods, num_iteration=size)
     if library == "xgboost":

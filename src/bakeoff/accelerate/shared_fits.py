@@ -7,11 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from pickle import PicklingError
 from typing import Any, TypeVar
-from uuid import uuid4
 
-import joblib
 import numpy as np
 from sklearn.base import clone
 from sklearn.compose import TransformedTargetRegressor
@@ -20,7 +17,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from bakeoff._sklearn_compat import take_rows
-from bakeoff.accelerate.eligibility import NotCoveredError
+from bakeoff.accelerate.eligibility import NotCoveredError, share_hash
 from bakeoff.accelerate.families import families_of
 from bakeoff.models import boosting
 from bakeoff.models.fitted import Fitted, in_own_units
@@ -67,11 +64,7 @@ def take_apart(estimator: Any) -> Candidate:
     for family in families_of(f"{type(model).__module__}.{type(model).__name__}"):
         if (key := import_module(family).share_key(model)) is not None:
             routes.append((family, (type(model), key)))
-    try:
-        preparation: Hashable = joblib.hash((steps, target))
-    except PicklingError:  # such as a lambda; its steps are then shared with no other candidate
-        preparation = uuid4()
-    return Candidate(steps, target, model, preparation, tuple(routes))
+    return Candidate(steps, target, model, share_hash((steps, target)), tuple(routes))
 
 
 def group(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from bakeoff.accelerate.intrinsics import pointer
+from bakeoff.accelerate.intrinsics import compiled, pointer
 
 _LANES, _VECTORS = 4, 13  # a strip of the result fills 13 of AVX2's 16 registers
 _STRIP = _LANES * _VECTORS
@@ -23,7 +23,7 @@ NARROWEST = 28  # below this, too few chains are in flight to beat BLAS
 _VECTOR = ir.VectorType(ir.DoubleType(), _LANES)
 Array = np.ndarray
 
-_jit = njit(cache=True, nogil=True, error_model="numpy")
+_jit = compiled(nogil=True, error_model="numpy")
 
 
 def _vector_at(builder: Any, base: Any, offset: Any) -> Any:

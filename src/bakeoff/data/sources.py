@@ -1,5 +1,6 @@
 """Fetches a data set's raw file from the first of its sources that delivers."""
 
+import hashlib
 import http.client
 import os
 import shutil
@@ -22,7 +23,14 @@ from bakeoff.files import atomic, sha256
 from bakeoff.locations import is_remote
 from bakeoff.study.schema import Download, Reading, Source
 
-PMLB = "https://github.com/EpistasisLab/pmlb/raw/master/datasets"
+# At a fixed commit, since PMLB has changed and renamed files.
+PMLB = "https://github.com/EpistasisLab/pmlb/raw/7c1f4bdc00136dc2e55c87fa6b8ba6e8af6d1a68/datasets"
+OPENML = "https://api.openml.org/api/v1/json"
+_OPENML_ROLES = {
+    "default_target_attribute": "target",
+    "row_id_attribute": "identifier",
+    "ignore_attribute": "ignored column",
+}
 _SKLEARN_SETS = ("breast_cancer", "diabetes", "digits", "iris", "wine")
 
 
@@ -40,15 +48,17 @@ Fetcher = Callable[[str, Path, float], Fetched]
 
 def download(sources: list[Source], patience: Download, by_hand: str, destination: Path) -> Origin:
     """Write the raw file, and return where it came from."""
-    problems = []
+    problems, is_unreachable = [], False
     for source in sources:
         try:
             with atomic(destination) as partial:
                 fetched = _fetch(source, patience, partial)
                 return _verified(source, partial, fetched)
-        except (BakeoffError, OSError, http.client.HTTPException, zipfile.BadZipFile) as error:
+        except Exception as error:  # each client has errors of its own, and the next source may do
+            is_local = not is_remote(source.location) or source.location.startswith("sklearn:")
+            is_unreachable |= not (is_local or _is_unknown(error))
             problems.append(f"  {source.location}: {_cause(error)}")
-    if any(_fetcher(source.location)[0] not in (_local, _sklearn) for source in sources):
+    if is_unreachable:
         problems.append(
             f"Check the network and run again, or save the table by hand, with its header, as "
             f"{by_hand}. To try Bakeoff with no network, run `make demo` or `bakeoff run demo`."
@@ -56,7 +66,16 @@ def download(sources: list[Source], patience: Download, by_hand: str, destinatio
     raise BakeoffError("\n".join(["no source delivered it.", *problems]))
 
 
+def _is_unknown(error: BaseException) -> bool:
+    """OpenML answers 412 for an id that it does not have."""
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return error.response.status_code in (404, 410, 412)
+    return isinstance(error, BakeoffError) and "not found" in str(error)
+
+
 def _cause(error: BaseException) -> str:
+    if _is_unknown(error):
+        return "there is no such data set. Check its name, id or address"
     if isinstance(error, requests.ConnectionError) and not isinstance(
         error, requests.exceptions.SSLError
     ):
@@ -166,25 +185,34 @@ def _uci(address: str, path: Path, timeout: float) -> Fetched:
 
 
 def _pmlb(address: str, path: Path, timeout: float) -> Fetched:
-    return _url(
-        f"{os.environ.get('BAKEOFF_PMLB_URL', PMLB)}/{address}/{address}.tsv.gz", path, timeout
-    )
+    root = os.environ.get("BAKEOFF_PMLB_URL", PMLB)
+    try:
+        return _url(f"{root}/{address}/{address}.tsv.gz", path, timeout)
+    except requests.HTTPError as error:
+        if not _is_unknown(error):
+            raise
+    renamed = f"_deprecated_{address}"  # as PMLB did with 35 of its sets
+    return _url(f"{root}/{renamed}/{renamed}.tsv.gz", path, timeout)
 
 
 def _openml(address: str, path: Path, timeout: float) -> Fetched:
-    from sklearn.datasets import fetch_openml
-
+    """The ARFF file itself, since scikit-learn's client reads neither sparse sets nor dates."""
     if not address.isdigit():
         raise BakeoffError("an OpenML id is a number, as in openml:31")
-    try:
-        # Under pandas 3.1 the other parser fails on categories that are numbers.
-        bunch = fetch_openml(
-            data_id=int(address), as_frame=True, cache=False, n_retries=1, parser="liac-arff"
-        )
-    except ValueError as error:
-        raise BakeoffError(str(error)) from error
-    bunch.frame.to_parquet(path, index=False)
-    return Fetched("data.parquet", dict.fromkeys(bunch.target_names, "target"))
+    reply = requests.get(
+        f"{os.environ.get('BAKEOFF_OPENML_API', OPENML)}/data/{address}", timeout=timeout
+    )
+    reply.raise_for_status()
+    about = reply.json()["data_set_description"]
+    _url(about["url"], path, timeout)
+    if hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest() != about["md5_checksum"]:
+        raise ConnectionError("the file does not have the checksum that OpenML gives for it")
+    roles = {}
+    for key, role in _OPENML_ROLES.items():
+        listed = about.get(key) or []
+        for name in listed.split(",") if isinstance(listed, str) else listed:
+            roles[name.strip('" ')] = role
+    return Fetched("data.arff", roles)
 
 
 def _sklearn(address: str, path: Path, timeout: float) -> Fetched:

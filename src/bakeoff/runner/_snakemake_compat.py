@@ -69,6 +69,18 @@ class Invocation:
     def n_submitted_jobs(self) -> int:
         return len(self._workflow.dag_settings.target_jobs)
 
+    @property
+    def submit_command(self) -> str:
+        """The generic executor's, or else empty."""
+        return getattr(self._workflow.executor_settings, "submit_cmd", None) or ""
+
+    def default_to_commands(self, status: str, cancel: str) -> None:
+        settings = self._workflow.executor_settings
+        settings.status_cmd, settings.cancel_cmd = (
+            settings.status_cmd or status,
+            settings.cancel_cmd or cancel,
+        )
+
     def set_bundle_size(self, group: str, size: int) -> None:
         self._workflow.group_settings.group_components = {group: size}
 

@@ -54,5 +54,8 @@ class Estimated:
             session.step(rule, wildcards), attempt
         )
 
+    def attempt(self) -> Callable[..., int]:
+        return lambda wildcards, attempt: attempt
+
     def retries_left(self) -> Callable[..., int]:
         return lambda wildcards, attempt: max(0, self.session.retries + 1 - attempt)

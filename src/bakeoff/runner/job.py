@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Generic, Self, TypeVar
 
-from bakeoff.files import digest, sha256
+from bakeoff.files import digest, sha256, write_text
 from bakeoff.records import Record
 
 S = TypeVar("S")
@@ -59,3 +59,23 @@ class Receipt(Record):
             return cls.read(Path(path))
         except (OSError, ValueError):
             return None
+
+
+class Tries:
+    """Counts the tries of this run that began and never ended, as when a scheduler kills a job."""
+
+    def __init__(self, receipt: Path | None, run: int) -> None:
+        self._path, self._line = receipt.with_suffix(".tries") if receipt else None, f"{run}\n"
+
+    def unfinished(self) -> int:
+        return (
+            self._path.read_text().count(self._line) if self._path and self._path.is_file() else 0
+        )
+
+    def begin(self) -> None:
+        if self._path:
+            write_text(self._path, self._line * (self.unfinished() + 1))
+
+    def end(self) -> None:
+        if self._path:
+            self._path.unlink(missing_ok=True)

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from bakeoff.errors import BakeoffError
 from bakeoff.files import sha256
-from bakeoff.runner.job import Job, Receipt
+from bakeoff.runner.job import Job, Receipt, Tries
 from bakeoff.runner.launch import MESSAGE_PREFIX, ONE_THREAD
 from bakeoff.runner.supervising import Ending, supervise
 
@@ -45,7 +45,14 @@ def run_script(rule: Callable[..., None], on_failure: Callable[..., None] | None
         _run(rule, given | {"settings": job.settings})
         _refuse_edits(job)
 
-    ending = supervise(work, options.log, job.time_limit)
+    tries = Tries(options.receipt if on_failure else None, job.written)
+    if not options.retries_left and 0 < options.attempt - 1 <= tries.unfinished():
+        ending = Ending("time limit", "the scheduler ended it on every try", 0, 0, 0)
+    else:
+        tries.begin()
+        ending = supervise(work, options.log, job.time_limit)
+    if ending.kind != "interruption":
+        tries.end()
     if options.benchmark:
         ending.write_benchmark(options.benchmark)
     if ending.cause:
@@ -71,6 +78,7 @@ def _parser(rule: Callable[..., None], parameters: list[Parameter]) -> argparse.
     parser.add_argument("--benchmark", type=Path, help="records seconds and peak memory")
     parser.add_argument("--receipt", type=Path, help="marks the outputs as current")
     parser.add_argument("--retries-left", type=int, default=0, help="if any, a crash is not final")
+    parser.add_argument("--attempt", type=int, default=1, help="which try this is")
     return parser
 
 

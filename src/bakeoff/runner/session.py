@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import re
+import shlex
 import sys
 import tempfile
 import time
@@ -16,7 +17,7 @@ from typing import IO, Any, NoReturn
 from bakeoff.errors import BakeoffError, nearest
 from bakeoff.files import Json, atomic, read_json
 from bakeoff.locations import WORKFLOW
-from bakeoff.runner import launch
+from bakeoff.runner import launch, scheduler
 from bakeoff.runner._snakemake_compat import Invocation
 from bakeoff.runner.locking import lock_results
 from bakeoff.runner.opening import plan_for
@@ -154,6 +155,7 @@ class Session:
             with atomic(path) as partial:
                 partial.write_bytes(pickle.dumps(self.plan))
             os.environ.update({_FROZEN_PLAN: str(path.absolute()), _RETRIES: str(self.retries)})
+            self._watch_the_scheduler()
         has_many_jobs = invocation.is_main or invocation.n_submitted_jobs > 1
         if (
             invocation.is_local
@@ -162,6 +164,14 @@ class Session:
             and not invocation.uses_conda
         ):
             start_server()
+
+    def _watch_the_scheduler(self) -> None:
+        """These must suit the submit command, which users replace, so no profile has them."""
+        program = Path(next(iter(self.invocation.submit_command.split()), "")).name
+        if program in scheduler.COMMANDS:
+            os.environ[scheduler.SCHEDULER] = program
+            status = shlex.join([sys.executable, "-I", scheduler.__file__, "status"])
+            self.invocation.default_to_commands(status, scheduler.__file__)
 
     def start(self) -> None:
         self.started = True

@@ -17,7 +17,7 @@ from bakeoff.scoring.predictions import Predictions, from_probabilities
 from bakeoff.scoring.stored import Block
 
 ROWS, GROUP, FRESH_ROWS = 300, 5, 2000
-DESIGNS = ("3 seeds", "10 seeds", "1 seed", "cv5")
+DESIGNS = ("3 seeds", "1 seed", "cv5")
 
 
 @dataclass
@@ -59,7 +59,7 @@ def _test_sets(random, units, design):
     return [random.permutation(n_units)[units] % 5 == 0 for _ in range(int(design.split()[0]))]
 
 
-def simulate(metric, grouped, design, lead, n_studies=2000):
+def simulate(metric, grouped, design, lead, n_studies=1000):
     random, size = np.random.default_rng(0), GROUP if grouped else 1
     units, found = np.arange(ROWS) // size, []
     for _ in range(n_studies):

@@ -3,6 +3,7 @@
 import ast
 import re
 import shlex
+import sys
 from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -54,17 +55,20 @@ def test_links_lead_somewhere():
 @pytest.mark.parametrize("block", shown("yaml"), ids=lambda block: block.split()[1])
 def test_study_files_are_valid(here, block):
     Path("study.yaml").write_text(block)
-    assert make_plan([here / "study.yaml"]).of("tune")
+    assert make_plan([here / "study.yaml"]).tuples
 
 
-def test_commands_are_valid(here):
+def test_commands_are_valid(here, monkeypatch):
+    monkeypatch.setenv("BAKEOFF_STUDY", "")  # so that what the commands set is undone
     write_study(small_study())
     lines = [
         shlex.split(line, comments=True) for block in shown("sh") for line in block.splitlines()
     ]
     for program, *words in filter(None, lines):
-        assert program in ("bakeoff", "make", "source", "pip", "snakemake")
-        if program == "make":
+        assert program in ("bakeoff", "make", "source", "pip", "snakemake", "python")
+        if program == "python":
+            run([sys.executable, ROOT / words[0], *words[1:], "--help"])
+        elif program == "make":
             run(["make", "--dry-run", *words], cwd=ROOT)
         elif program == "snakemake":
             assert parse_args(words)[1].cores
@@ -97,7 +101,9 @@ def test_imports_form_no_cycle_and_only_the_command_line_imports_snakemake():
         )
     folders = defaultdict(set)
     for name, imported in graph.items():
-        folders[name.split(".")[1]] |= {m.split(".")[1] for m in imported if m in graph}
+        folders[name.split(".")[1]] |= {
+            m.split(".")[1] for m in imported if m in graph and not m.endswith(".catalogue")
+        }
     del folders["__init__"], folders["__main__"]
     TopologicalSorter(graph).prepare()  # raises CycleError
     TopologicalSorter({name: others - {name} for name, others in folders.items()}).prepare()

@@ -17,6 +17,7 @@ _SECTIONS: dict[str, type[BaseModel]] = {
     "Data sets": schema.Dataset,
     "Sources": schema.Source,
     "Models": schema.Model,
+    "Steps": schema.PipelineStep,
     "Download": schema.Download,
 }
 

@@ -42,11 +42,11 @@ def findings(study):
 def test_claims_follow_the_results(here):
     study = small_study(patients(600), models={"lr": {}, "weak": WEAK}, partitions=["cv5"])
     said = findings(study)
-    assert said["Recommended"].startswith("Logistic regression is recommended")
+    assert said["Recommended"].startswith("We recommend Logistic regression")
     assert "is more than noise" in said["Noise"]
     assert said["Audit"].startswith("The audit looked for copied rows")
     assert findings(study | {"metric": "log_loss"})["Recommended"].startswith(
-        "Logistic regression is recommended"
+        "We recommend Logistic regression"
     )
     assert "is more than noise" in findings(study | {"partitions": [0.8]})["Noise"]
     assert "Optimistic" in findings(study | {"partitions": ["all"]})

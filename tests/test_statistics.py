@@ -14,7 +14,7 @@ from statsmodels.stats.multitest import multipletests
 from bakeoff.analysis import paired, ranks
 from bakeoff.analysis.influence import influences
 from bakeoff.scoring import metrics
-from bakeoff.scoring.catalogue import describe
+from bakeoff.scoring.catalogue import METRICS, describe
 from bakeoff.scoring.predictions import Predictions, from_probabilities
 from bakeoff.study.loading import load_published
 from benchmarks.uncertainty import simulate
@@ -58,7 +58,7 @@ def test_resamples_with_the_same_test_rows_count_once():
 
 
 @pytest.mark.parametrize(
-    "metric", ["accuracy", "balanced_accuracy", "roc_auc", "log_loss", "f1", "rmse", "mae", "r2"]
+    "metric", [name for name in METRICS if name not in ("lift", "break_even", "rms")]
 )
 def test_a_scores_variance_is_its_bootstraps(metric):
     random = np.random.default_rng(0)
@@ -72,7 +72,7 @@ def test_a_scores_variance_is_its_bootstraps(metric):
     expected = np.std([metrics.score(metric, said.take(rows), y[rows]) for rows in draws])
     terms = influences(metric, said, y, np.arange(400))
     # With no formula, 30 batches estimate a deviation to within about 13%.
-    assert np.sqrt(terms @ terms) == pytest.approx(expected, rel=0.3 if metric == "f1" else 0.1)
+    assert np.sqrt(terms @ terms) == pytest.approx(expected, rel=0.3 if metric == "brier" else 0.1)
 
 
 def test_the_sign_test_splits_ties_and_failures_share_their_rank():

@@ -9,6 +9,7 @@ import pandas as pd
 from bakeoff.data.columns import Columns
 from bakeoff.data.preparing import read_download
 from bakeoff.data.raw import RawTable
+from bakeoff.data.spelling import tidy
 from bakeoff.data.summary import Origin
 from bakeoff.data.table import Table
 from bakeoff.study.resolved import ResolvedDataset
@@ -50,5 +51,5 @@ class Cohort:
                 )
                 return spans.where(values.notna(), "empty").loc[values.sort_values().index]
         levels = columns.levels(name, cells)
-        names = pd.Series(levels.names).take(levels.codes).to_numpy(object)
+        names = pd.Series(levels.names).map(tidy).take(levels.codes).to_numpy(object)
         return pd.Series(cells.spread(names, "empty"), index).sort_values(kind="stable")

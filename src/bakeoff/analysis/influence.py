@@ -39,11 +39,45 @@ def _balanced_accuracy(predictions: Predictions, y: np.ndarray) -> np.ndarray:
     return np.asarray((hits - recalls[codes]) * len(y) / (len(sizes) * sizes[codes]))
 
 
+def _scores(predictions: Predictions) -> np.ndarray:
+    scores = predictions.responses.get("decision_function")
+    return predictions.responses["predict_proba"][:, 1] if scores is None else scores
+
+
+def _average_precision(predictions: Predictions, y: np.ndarray) -> np.ndarray:
+    """A positive row adds its own precision, and any row moves that of the positives below it."""
+    level = np.unique(-_scores(predictions), return_inverse=True)[1]
+    hits, reached = np.bincount(level, y), np.cumsum(np.bincount(level))
+    precision = np.cumsum(hits) / reached
+    of_hit, of_any = (
+        np.cumsum(each[::-1] / reached[::-1])[::-1] for each in (hits, hits * precision)
+    )
+    own = y * (precision[level] - precision[level][y == 1].mean())
+    return np.asarray((own + y * of_hit[level] - of_any[level]) / max(y.mean(), 1e-300))
+
+
+def _of_the_four_cells(formula: Callable[..., float]) -> ByRow:
+    """The gradient of a formula in the shares of true and false negatives and positives."""
+
+    def by_row(predictions: Predictions, y: np.ndarray) -> np.ndarray:
+        cell = 2 * predictions.responses["predict"] + y
+        shares = np.bincount(cell, minlength=4) / len(y)
+        with np.errstate(all="ignore"):
+            gradient = [
+                (formula(*(shares + step)) - formula(*shares)) / 1e-7 for step in 1e-7 * np.eye(4)
+            ]
+        return np.asarray(np.nan_to_num(gradient)[cell])
+
+    return by_row
+
+
+def _matthews(tn: float, fn: float, fp: float, tp: float) -> float:
+    return float((tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
+
+
 def _auroc(predictions: Predictions, y: np.ndarray) -> np.ndarray:
     """The placement values of DeLong et al. (1988)."""
-    responses = predictions.responses
-    scores = responses.get("decision_function")
-    scores = responses["predict_proba"][:, 1] if scores is None else scores
+    scores = _scores(predictions)
     ranks, effects = rankdata(scores), np.empty(len(y))
     for own, sign in ((y == 1, 1), (y == 0, -1)):
         placements = (ranks[own] - rankdata(scores[own])) / (~own).sum()
@@ -61,6 +95,17 @@ _BY_ROW: dict[str, ByRow] = {
     "r2": _r2,
     "rmse": _rmse,
 }
+_OF_TWO_CLASSES: dict[str, ByRow] = {
+    "roc_auc": _auroc,
+    "average_precision": _average_precision,
+    "f1": _of_the_four_cells(lambda tn, fn, fp, tp: 2 * tp / (2 * tp + fp + fn)),
+    "precision": _of_the_four_cells(lambda tn, fn, fp, tp: tp / (tp + fp)),
+    "recall": _of_the_four_cells(lambda tn, fn, fp, tp: tp / (tp + fn)),
+    "sensitivity": _of_the_four_cells(lambda tn, fn, fp, tp: tp / (tp + fn)),
+    "specificity": _of_the_four_cells(lambda tn, fn, fp, tp: tn / (tn + fp)),
+    "npv": _of_the_four_cells(lambda tn, fn, fp, tp: tn / (tn + fn)),
+    "mcc": _of_the_four_cells(_matthews),
+}
 
 
 def influences(
@@ -74,7 +119,7 @@ def influences(
     if not codes.any():
         return np.empty(0)
     is_binary = predictions.classes_ is not None and len(predictions.classes_) == 2
-    by_row = _auroc if metric == "roc_auc" and is_binary else _BY_ROW.get(metric)
+    by_row = (_BY_ROW | _OF_TWO_CLASSES if is_binary else _BY_ROW).get(metric)
     # A first-order formula understates the pull of a few large groups.
     if by_row and codes.max() >= _BATCHES:
         values = by_row(predictions, y)

@@ -126,12 +126,12 @@ class Standings(Scoreboard):
     def pairs(self, dataset: str) -> list[Pair]:
         """Every pair of models, the recommended one against its strongest rival first."""
         if dataset not in self._pairs:
-            self._pairs[dataset] = _adjusted(
-                [
-                    self._pair(first, second, (dataset, first), (dataset, second))
-                    for first, second in combinations(self.order(dataset), 2)
-                ]
-            )
+            order = self.order(dataset)
+            pairs = [
+                self._pair(a, b, (dataset, a), (dataset, b)) for a, b in combinations(order, 2)
+            ]
+            n_first = len(order) - 1
+            self._pairs[dataset] = _adjusted(pairs[:n_first]) + _adjusted(pairs[n_first:])
         return self._pairs[dataset]
 
     def variant_pairs(self, base: str) -> dict[str, list[Pair]]:

@@ -26,6 +26,12 @@ def choose_models(table: Table, metric: str, effort: str) -> dict[str, Entry]:
     if effort == "thorough":
         models |= choice.thorough()
     models["ensemble"] = {}, "A blend of the models above."
+    if not table.classes:
+        members = [name for name in models if name not in ("ridge", "ensemble")]
+        reason = (
+            "A blend of the others, but for ridge, which one outlier can throw far out of range."
+        )
+        models["ensemble"] = {"members": members}, reason
     if metric in WEIGH_CLASSES_EQUALLY:
         cutoff, why = "balanced", "Each class counts equally in the labels."
     elif has_rare_outcome(table):
@@ -52,7 +58,7 @@ class _Choice:
 
     def _lightgbm(self, title: str, rate: float, **params: object) -> Json:
         fixed = {"n_estimators": 2000, "learning_rate": round(rate * self.pace, 3), "max_bin": 127}
-        keys = {"learner": "lgbm", "title": f"LightGBM, {title}", "features": "native"}
+        keys = {"learner": "lgbm", "title": f"{title.capitalize()} LightGBM", "features": "native"}
         return keys | {"stop_early": 30, "params": fixed | {"cat_smooth": 20} | params, "grid": {}}
 
     def _catboost(self, rate: float) -> Json:
@@ -142,7 +148,7 @@ class _Choice:
             models["catboost_slow"] = (
                 {
                     "learner": "catboost",
-                    "title": "CatBoost, slow",
+                    "title": "Slow CatBoost",
                     "params": params,
                     "grid": {"depth": depths},
                 },

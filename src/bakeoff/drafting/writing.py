@@ -127,7 +127,9 @@ def _hints(summary: Summary) -> list[str]:
 def _comment(text: str, indent: int = 0) -> list[str]:
     prefix = " " * indent + "# "
     printable = "".join(each if each.isprintable() else " " for each in text)
-    return textwrap.wrap(printable, 100, initial_indent=prefix, subsequent_indent=prefix)
+    return textwrap.wrap(
+        printable, 100, initial_indent=prefix, subsequent_indent=prefix, break_on_hyphens=False
+    )
 
 
 def _entry(key: str, value: Any, reason: str = "", indent: int = 0) -> list[str]:

@@ -100,6 +100,8 @@ class _Audit:
         if not (found := near_copies(self.matrix)):
             return []
         near, closed = joined(found), self.settings.repeats == "near"
+        if not (closed or _share_the_target(self.table, near)):
+            return []
         open = View(self.view.without) if closed else self.view
         gap = self.forest.gap(open, self._with_groups(near), self.forest.whole_groups(near))
         if not (gap and (gap.is_material or closed)):
@@ -251,3 +253,10 @@ class _Audit:
         groups = blocks.reindex(range(len(table.y)), fill_value=0).to_numpy()
         gap = self.forest.gap(self.view, replace(self.view, groups=groups))
         return gap if gap and gap.is_material else None
+
+
+def _share_the_target(table: Table, groups: np.ndarray) -> bool:
+    """Rows that differ in one column and in their outcome are an experiment on it, not copies."""
+    target = pd.get_dummies(table.y, dtype=float) if table.classes else pd.DataFrame(table.y)
+    within = ((target - target.groupby(groups).transform("mean")) ** 2).to_numpy().sum()
+    return bool(within / (len(groups) - len(np.unique(groups))) < target.var().sum() / 4)

@@ -142,7 +142,7 @@ def _winner_on(s: ReportData, dataset: str) -> str:
     gap = w.margin(abs(pair.margin), s.metric, like=s.means().at[dataset, best])
     place = "level with" if pair.is_tie else f"{gap} {'behind' if pair.margin < 0 else 'ahead of'}"
     sentences = [
-        f"{title} is recommended, for the best validation score. It has {result}, {place} "
+        f"We recommend {title}, which has the best validation score. It has {result}, {place} "
         f"{s.model_title[pair.second]}."
     ]
     if allowing := s.allowing_for_choice(dataset):
@@ -158,12 +158,8 @@ def _noise_on(s: ReportData, dataset: str) -> str:
     pair = pairs[0]
     if pair.test is None:
         return f"Whether the difference is more than noise was not tested: {UNTESTED}."
-    return (
-        f"The gap {'is more than noise' if pair.is_clear else 'could be noise'} "
-        f"({w.p_statement(pair.test.p)}). The probability that {s.model_title[pair.first]} is "
-        f"better is {pair.test.better:.2f}, practically equal {pair.test.equal:.2f}, and worse "
-        f"{pair.test.worse:.2f}."
-    )
+    verdict = "is more than noise" if pair.is_clear else "could be noise"
+    return f"The gap to {s.model_title[pair.second]} {verdict} ({w.p_statement(pair.test.p)})."
 
 
 def _winner_across(s: ReportData) -> str:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from sklearn import metrics
+from sklearn import config_context, metrics
 
 from bakeoff._sklearn_compat import response_methods
 from bakeoff.errors import BakeoffError
@@ -48,7 +48,7 @@ def score(name: str, predictions: Predictions, y: np.ndarray) -> float:
     if name == "accuracy":
         return predictions.accuracy(y)
     n_classes = 0 if predictions.classes_ is None else len(predictions.classes_)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
         warnings.simplefilter("ignore")
         try:
             merit = float(scorer(name, n_classes)(predictions, None, y))

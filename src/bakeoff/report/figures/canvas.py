@@ -136,7 +136,7 @@ def panels(
         2 if columns == 1 else 3 + all(len(str(line.get_label())) < 21 for line in legend)
     )
     legend_height = 0.17 * ceil(len(legend) / legend_columns)
-    height = max(height, 2.4) if columns == 1 and height >= 1.8 else height
+    height = max(height, 2.4) if columns == 1 and height >= 1.7 else height
     per_page = columns * max(1, int((_PAGE_HEIGHT - legend_height) / height))
     for start in range(0, len(items), per_page):
         page = items[start : start + per_page]

@@ -13,7 +13,7 @@ from bakeoff.report.report_data import ReportData
 from bakeoff.scoring import metrics
 from bakeoff.scoring.catalogue import describe
 
-_MOST_ROWS = 45
+_MOST_ROWS = 25
 
 
 def within_datasets(doc: Document, s: ReportData) -> None:

@@ -155,7 +155,13 @@ def _protocol(s: ReportData) -> Iterator[str]:
     if share := study.validation:
         yield f"on {share:.0%} of the training rows, which the reported model is not fitted on."
     else:
-        yield f"by {study.folds}-fold cross-validation on the training rows,"
+        counts = sorted({len(run.result.validation_rows) for run in s.all_runs} or {study.folds})
+        folds = (
+            f"{counts[-1]}-fold cross-validation"
+            if counts == [study.folds]
+            else f"cross-validation with at most {counts[-1]} folds"
+        )
+        yield f"by {folds} on the training rows,"
         unless = (
             ", unless its fold fits were averaged"
             if any(m.average_folds for m in study.models.values())
@@ -173,12 +179,14 @@ def _protocol(s: ReportData) -> Iterator[str]:
 
 def _preprocessing(s: ReportData) -> Iterator[str]:
     models = s.study.models
-    yield (
-        "Where a table has them, empty numeric cells get the median and an indicator, and "
-        "categories are one-hot encoded, or with more than 50 values encoded by their "
-        "cross-fitted effect on the target."
-    )
-    if any("text" in summary.kinds.values() for summary in s.data.values()):
+    kinds = {kind for summary in s.data.values() for kind in summary.kinds.values()}
+    if any(summary.missing_cells for summary in s.data.values()):
+        yield "An empty number gets the median and an indicator."
+    if "category" in kinds:
+        yield "Categories are one-hot encoded, or with over 50 values by their cross-fitted effect."
+    if "date" in kinds:
+        yield "A date gives its day, month and weekday, and its hour if it has one."
+    if "text" in kinds:
         yield (
             "A text becomes the main directions of its TF-IDF, and the cross-fitted score of a "
             "ridge regression on its words and word pairs."
@@ -186,9 +194,9 @@ def _preprocessing(s: ReportData) -> Iterator[str]:
     if scaled := [s.model_title[name] for name, model in models.items() if model.scale]:
         yield f"Numeric columns are standardised for {w.join(scaled)}."
     if s.study.scaling == "fold":
-        yield "These steps are fitted inside each fold."
+        yield "All preprocessing is fitted inside each fold."
     else:
-        yield "These steps are fitted once on the training rows, before the folds."
+        yield "All preprocessing is fitted once on the training rows, before the folds."
     ways = ", ".join(dict.fromkeys(c for model in models.values() for c in model.calibration))
     if any(model.estimator.endswith("SVC") for model in models.values()):
         yield (
@@ -242,7 +250,7 @@ def _statistics(s: ReportData) -> Iterator[str]:
         if s.study.negligible is None and describe(s.metric).has_units:
             small = "1% of the best score"
         yield (
-            "P-values are Holm-adjusted over that data set's pairs of models, and a difference "
+            "P-values are Holm-adjusted over the recommended model's comparisons, and a difference "
             f"is called clear below {paired.LEVEL:g}. The probabilities of better, practically "
             "equal and worse are Corani and Benavoli's, where practically equal means within "
             f"{small}."

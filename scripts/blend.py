@@ -29,15 +29,12 @@ def blend(
     trial, splits, members = Trial(Table.load(table), settings), load_splits(split), {}
     for at, name in enumerate(settings.model.members):
         if not (record := Result.read(member_result[at])).error:
-            stored = load_outcomes(member_validation[at], trial.n_classes)
+            validation, own_probes = (
+                {k: v.predictions[0] for k, v in load_outcomes(path, trial.n_classes).items()}
+                for path in (member_validation[at], member_probes[at])
+            )
             members[name] = blending.Member(
-                record,
-                read_blocks(member_predictions[at]),
-                [stored[f"{split}.adjusted"].predictions[0] for split in range(len(splits))],
-                {
-                    k: v.predictions[0]
-                    for k, v in load_outcomes(member_probes[at], trial.n_classes).items()
-                },
+                record, read_blocks(member_predictions[at]), validation, own_probes
             )
     search, held_out, refits = blending.blend(trial, splits, members)
     others = [Table.load(path) for path in external or []]

@@ -8,7 +8,7 @@ from bakeoff.data.table import Table
 from bakeoff.errors import BakeoffError
 from bakeoff.files import atomic
 from bakeoff.runner.script import Output, run_script
-from bakeoff.study.partition import headline
+from bakeoff.study.partition import EXTERNAL, headline
 from bakeoff.study.slices import FinalizeSettings
 from bakeoff.tuning.final_fit import fit_final_model
 from bakeoff.tuning.records import Result
@@ -23,15 +23,20 @@ def finalize(
     cache: Path | None = None,
 ) -> None:
     """Fit a model on all labelled rows, with the settings that won at the headline partition."""
-    whole, n_sampled = Table.load(table, unsampled), len(Table.load(table).y)
-    if len(whole.y) > n_sampled:
-        whole, _ = link_rows(whole, as_matrix(whole.X, whole.features))
+    whole = Table.load(table)
+    n_sampled = len(whole.y)
+    # An externally validated model ships as it was validated, sample and all.
+    if (
+        EXTERNAL not in settings.partitions
+        and len((joined := Table.load(table, unsampled)).y) > n_sampled
+    ):
+        whole, _ = link_rows(joined, as_matrix(joined.X, joined.features))
     chosen = headline(settings.partitions, n_sampled)
     runs = [
         Result.read(p) for p, own in zip(result, settings.partitions, strict=True) if own == chosen
     ]
     if not (finished := [run for run in runs if not run.error]):
-        raise BakeoffError(f"{settings.model.title} failed in every run: {runs[0].error}")
+        raise BakeoffError(f"{settings.model.title} failed, so it cannot be used: {runs[0].error}")
     with atomic(model) as partial:
         partial.write_bytes(cloudpickle.dumps(fit_final_model(whole, settings, finished, cache)))
 

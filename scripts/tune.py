@@ -37,8 +37,9 @@ def tune(
             seconds += sum(c.seconds for c in tuned.candidates) / len(settings.model.calibration)
             if not at:
                 candidates = tuned.candidates
-            predictions |= {f"{at}.{place}": outcome for place, (_, outcome) in enumerate(winners)}
-            predictions[f"{at}.adjusted"] = tuner.adjusted(each, *winners[0])
+            for place, (winner, outcome) in enumerate(winners):
+                predictions[f"{at}.{place}"] = outcome
+                predictions[f"{at}.{place}.adjusted"] = tuner.adjusted(each, winner, outcome)
     print(*dict.fromkeys(f"{each.category.__name__}: {each.message}" for each in caught), sep="\n")
     print(f"Candidates fitted: {tuner.n_fitted}. Any others were stored.")
     faults = {

@@ -27,6 +27,14 @@ def test_spellings_that_are_each_common_are_different_values(values):
     assert sorted(column(values * 20).table.features[0].levels) == sorted(values)
 
 
+def test_postcodes_with_leading_zeros_are_codes():
+    assert column(["01271", "99722", "10115"] * 20).table.features[0].levels == [
+        "01271",
+        "10115",
+        "99722",
+    ]
+
+
 def test_a_slip_is_merged_and_reported():
     found = column(["north"] * 30 + ["North"] + ["south"] * 30)
     assert found.table.features[0].levels == ["north", "south"]

@@ -18,6 +18,7 @@ from bakeoff.runner.opening import make_plan
 from bakeoff.study.reference import generated
 from tests.helpers import (
     ROOT,
+    cli,
     patients,
     run,
     run_stages,
@@ -77,6 +78,15 @@ def test_commands_are_valid(here, monkeypatch):
             assert not options or arguments.command == "run"
             if arguments.command == "run":
                 assert parse_args(arguments_for(arguments.study, options))[1].snakefile
+
+
+def test_the_tutorial(here):
+    page = (ROOT / "docs/tutorial.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    commands = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
+    said = "".join(cli(*shlex.split(command)[1:]) for command in commands)
+    assert "positive: [malignant]" in said and "Shallow LightGBM" in said
+    assert Path("predictions.csv").is_file() and Path("model/README.md").is_file()
 
 
 def test_python_examples_run(here, capsys):

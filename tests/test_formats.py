@@ -14,8 +14,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
+from bakeoff.data.formats.typed import from_frame
+from bakeoff.data.new_rows import read_features, read_truth
 from bakeoff.errors import BakeoffError
 from bakeoff.study.loading import load_study
+from bakeoff.study.schema import Reading
 from tests.helpers import init, prepared, summary_of, table_of
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -133,6 +136,9 @@ def test_value_labels_and_missing_codes():
     table = table_of("t.sav")
     assert (list(table.X.sex[:2]), table.X.age.isna().sum()) == (["male", "female"], 6)
     assert table.classes == ["ill", "well"]
+    codes = from_frame(frame.replace(999, np.nan))
+    assert list(read_features(codes, table.schema, Reading())[0].sex) == list(table.X.sex)
+    assert list(read_truth(codes, table.schema, Reading())) == list(table.y)
 
 
 def test_arff_as_weka_reads_it():

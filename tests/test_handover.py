@@ -212,3 +212,19 @@ def test_the_notebook_that_compares_validates_and_exports():
     notebook = nbformat.read(ROOT / "notebooks/compare.ipynb", as_version=4)
     NotebookClient(notebook, timeout=600).execute()
     assert Path("tumour-model/README.md").is_file()
+
+
+def test_a_sampled_study_ships_the_model_that_was_validated(frame):
+    other_hospital(300).to_csv("other.csv", index=False)
+    keys = {"test": "other.csv", "sample": 60, "subgroups": "ward"}
+    study = small_study(frame, keys, models={"knn": {}}, partitions=["external"], seeds=[1, 2])
+    validated = run_stages(study, report=True).runs.test_accuracy[0]
+    main(["export", "study.yaml", "-o", "model"])
+    assert f"it is {validated:.2%}" in Path("model/README.md").read_text()
+    assert (
+        bakeoff.load_model("model").score(other_hospital(300), other_hospital(300).outcome)
+        == validated
+    )
+    write_study(study | {"models": {"near": {"learner": "knn"}}})
+    with pytest.raises(SystemExit, match="changed since it last ran"):
+        predict(frame)

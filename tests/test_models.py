@@ -293,3 +293,21 @@ def test_check_tries_each_model(frame):
     assert "models.own: a trial fit on a few rows of 't' failed" in cli(
         "check", study, succeeds=False
     )
+
+
+def test_an_ensemble_blends_each_metrics_own_winners(frame):
+    study = small_study(
+        frame, models={"nb": {}, "ensemble": {"calibration": "none"}}, select="each_metric"
+    )
+    runs = run_stages(
+        study | {"metrics": ["log_loss"], "calibration": ["none", "isotonic"], "seeds": [3]}
+    ).runs
+    assert runs.test_log_loss[1] == runs.test_log_loss[0]
+
+
+def test_a_new_gap_is_not_taken_for_zero(frame):
+    run_stages(small_study(frame, models={"lgbm": {"features": "native", "grid": {}}}))
+    gap, usual = (
+        predict(frame.assign(age=age))["probability ill"] for age in (np.nan, frame.age.median())
+    )
+    assert list(gap) == list(usual)

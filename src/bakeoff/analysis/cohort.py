@@ -52,4 +52,6 @@ class Cohort:
                 return spans.where(values.notna(), "empty").loc[values.sort_values().index]
         levels = columns.levels(name, cells)
         names = pd.Series(levels.names).map(tidy).take(levels.codes).to_numpy(object)
-        return pd.Series(cells.spread(names, "empty"), index).sort_values(kind="stable")
+        return pd.Series(cells.spread(names, "empty"), index).sort_values(
+            key=lambda texts: texts.str.zfill(12).where(texts.str.isdecimal(), texts), kind="stable"
+        )

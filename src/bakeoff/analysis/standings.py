@@ -87,7 +87,9 @@ class Standings(Scoreboard):
     def external_scores(
         self, dataset: str, model: str, metric: str | None = None
     ) -> dict[str, Summarised]:
-        metric, runs = metric or self.metric, self.runs(dataset, model, EXTERNAL)
+        """Of the first seed's model, which is the one that ships."""
+        metric, seed = metric or self.metric, self.study.seeds[0]
+        runs = [run for run in self.runs(dataset, model, EXTERNAL) if run.seed == seed]
         return {
             name: summarise([run.resamples(metric)[at] for run in runs], metric)
             for at, name in enumerate(self.record.external.get(dataset, {}))

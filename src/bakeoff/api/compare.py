@@ -14,6 +14,7 @@ from bakeoff.api.comparison import Comparison
 from bakeoff.api.estimators import model_entry, plain
 from bakeoff.cli.progress import PROGRESS, PROGRESS_PREFIX
 from bakeoff.data.preparing import read_download
+from bakeoff.data.raw import distinct_names
 from bakeoff.data.summary import Origin
 from bakeoff.drafting.dataset import DatasetDraft
 from bakeoff.drafting.writing import Wishes, write_study
@@ -106,11 +107,9 @@ def compare(
 
 
 def _named(models: Any) -> Json:
-    """A list of catalogue names and estimators."""
-    return {
-        m if isinstance(m, str) else type(m).__name__: {} if isinstance(m, str) else m
-        for m in models
-    }
+    """A list of catalogue names and estimators. A second of one class is `SVC.1`."""
+    names = distinct_names([m if isinstance(m, str) else type(m).__name__ for m in models])
+    return {n: {} if isinstance(m, str) else m for n, m in zip(names, models, strict=True)}
 
 
 def _dataset_keys(keys: Json, folder: Path) -> Json:

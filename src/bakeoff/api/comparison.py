@@ -3,6 +3,7 @@
 import contextlib
 import html
 import tempfile
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
     from bakeoff.models.final import FinalModel
     from bakeoff.report.report_data import ReportData
+    from bakeoff.runner.plan import Plan
 
 
 class Comparison(Results):
@@ -86,16 +88,46 @@ class Comparison(Results):
         [0, 0, 0]
         """
         from bakeoff.runner.final_model import choose, current_scores, final_model
+
+        with self._plan() as plan:
+            chosen = choose(current_scores(plan, "STUDY"), dataset, name)
+            return final_model(plan, "STUDY", chosen)[0]
+
+    def export(
+        self, folder: str | Path, name: str | None = None, dataset: str | None = None
+    ) -> None:
+        """Write a model to a folder for `bakeoff.load_model`, as `bakeoff export` does.
+
+        Parameters
+        ----------
+        folder : str or Path
+            A new or empty folder, or an earlier export.
+        name, dataset : str, optional
+            As for `model`.
+
+        Returns
+        -------
+        None
+
+        Example
+        -------
+        See `bakeoff.load_model`.
+        """
+        from bakeoff.api.exporting import export
+
+        destination = Path(folder).absolute()
+        with self._plan() as plan:
+            export(plan, "STUDY", destination, dataset, name)
+
+    @contextlib.contextmanager
+    def _plan(self) -> Iterator["Plan"]:
+        """A plan's paths start at the folder that the study was run from."""
         from bakeoff.runner.opening import plan_as_it_ran
 
-        if not (path := self.folder / "settings" / "origin.json").is_file():
+        if not (origin := self.folder / "settings" / "origin.json").is_file():
             raise BakeoffError(f"{self.folder} does not say where its study is. Run it again.")
-        origin = read_json(path)
         with contextlib.chdir(self.folder.parents[1]):
-            plan = plan_as_it_ran([Path(each) for each in origin["paths"]])
-            return final_model(plan, "STUDY", choose(current_scores(plan, "STUDY"), dataset, name))[
-                0
-            ]
+            yield plan_as_it_ran([Path(each) for each in read_json(origin)["paths"]])
 
     def _repr_html_(self) -> str:
         from bakeoff.report.verdict import findings

@@ -30,12 +30,10 @@ def load_model(folder: str | Path) -> FinalModel:
 
     Example
     -------
-    >>> import subprocess, sys, bakeoff
+    >>> import bakeoff
     >>> from sklearn.datasets import load_wine
     >>> wine = load_wine(as_frame=True).frame
-    >>> _ = bakeoff.compare(wine, "target", name="wine", models=["lr"], progress=False)
-    >>> export = ["-m", "bakeoff", "export", "results/wine/study.yaml", "-o", "wine-model"]
-    >>> _ = subprocess.run([sys.executable, *export], check=True, capture_output=True)
+    >>> bakeoff.compare(wine, "target", models=["lr"], progress=False).export("wine-model")
     >>> bakeoff.load_model("wine-model").predict_proba(wine).shape
     (178, 3)
     """

@@ -1,5 +1,6 @@
 """Decides what each column holds, and gives its cells that type."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,6 +41,11 @@ class Columns:
 
     def read(self, name: str, categorical: bool = False) -> Column:
         """The column under the type that its cells show."""
+        if not categorical and _is_zero_padded(self.raw.cells[name]):
+            categorical = True
+            self.notes[name].append(
+                f"Column {name!r} has leading zeros, so it holds codes, not amounts."
+            )
         if not categorical and (measured := self.measure(name)):
             return measured
         cells = self.cells(name)
@@ -276,6 +282,14 @@ def _dated(name: str, found: dates.Dates) -> Column:
         has_open_ends=bool(open_ended.any()),
     )
     return Column(feature, found.values)
+
+
+def _is_zero_padded(given: pd.Series) -> bool:
+    """As postcodes are. Up to four digits may be a month or a time of day."""
+    if given.dtype != "str" or not re.fullmatch(r"\d{5,}|", given.iloc[0]):
+        return False
+    filled = given[given != ""]
+    return bool(filled.str.fullmatch(r"\d{5,}").all() and filled.str.startswith("0").any())
 
 
 def _is_prose(cells: Cells) -> bool:

@@ -61,10 +61,17 @@ def prepare_external(
             fate = (
                 "stay, so the score is too good"
                 if is_kept
-                else "are not scored (`repeats: split` scores them)"
+                else "are not scored. `repeats: split` scores them"
             )
             notes.append(f"{count:,} of its rows {what}. They {fate}.")
             kept &= is_kept | ~found
+    if schema.classes and len(present := np.unique(y[kept])) == 1:
+        raise BakeoffError(
+            f"Every row of the test table is {schema.classes[int(present[0])]!r}, so it cannot "
+            "show "
+            "how well classes are told apart. Remove it from `test`, and score it with "
+            "`bakeoff predict`."
+        )
     if kept.sum() < 2:
         raise BakeoffError(" ".join(["The test table has no rows left to score.", *notes]))
     empty, labels = np.empty(0, int), np.nan_to_num(y).astype(int) if schema.classes else y

@@ -1,5 +1,7 @@
 """Reads another table's cells exactly as the training table's were read."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -25,11 +27,25 @@ def read_features(
             f"The new table lacks {listing(missing)}, which the model needs. Add or rename "
             f"columns to match. {advice}".strip()
         )
-    columns = Columns(raw, reading)
+    columns = Columns(_as_in_training(raw, schema), reading)
     typed = {
         f.column: columns.read_as(str(n), f) for f, n in zip(schema.features, names, strict=True)
     }
     return pd.DataFrame(typed, raw.cells.index), [n for own in columns.notes.values() for n in own]
+
+
+def _as_in_training(raw: RawTable, schema: Schema) -> RawTable:
+    """A file's value labels may have been applied in one table, and not in the other."""
+    changed = {}
+    for column, aliases in schema.aliases.items():
+        if name := spelling.find_column(column, raw.cells.columns):
+            texts = raw.cells[name].astype("str").fillna("").str.removesuffix(".0")
+            own = {
+                alias: value for alias, value in aliases.items() if alias not in aliases.values()
+            }
+            if texts.isin(own).any():
+                changed[name] = texts.replace(own)
+    return replace(raw, cells=raw.cells.assign(**changed)) if changed else raw
 
 
 def read_truth(raw: RawTable, schema: Schema, reading: Reading) -> np.ndarray:
@@ -37,7 +53,8 @@ def read_truth(raw: RawTable, schema: Schema, reading: Reading) -> np.ndarray:
     rule = schema.target
     name = raw.require("target", rule.column)
     columns = Columns(
-        raw, reading.model_copy(update={"missing": reading.missing + rule.unlabelled})
+        _as_in_training(raw, schema),
+        reading.model_copy(update={"missing": reading.missing + rule.unlabelled}),
     )
     empty = spelling.MISSING - {label.lower() for label in rule.labels}
     if not len((cells := columns.cells(name, empty)).distinct):

@@ -72,6 +72,7 @@ def prepare(raw: RawTable, origin: Origin, settings: Preparation, task: Task) ->
         classes=target.classes,
         ties=Ties(group=group, time=time, blocks=settings.blocks, repeats=settings.repeats),
         reading=settings.part(Reading),
+        aliases=raw.aliases,
     )
     whole = Table(
         schema,

@@ -47,6 +47,8 @@ class Schema(Record):
     classes: list[str]
     ties: Ties
     reading: Reading
+    # See `RawTable`.
+    aliases: dict[str, dict[str, str]] = {}
 
 
 @dataclass

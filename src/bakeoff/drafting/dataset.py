@@ -16,6 +16,7 @@ from bakeoff.study.loading import validate
 from bakeoff.study.schema import AS_IS, Dataset, Task
 
 _MOST_ROWS = 100_000
+_EVENTS = ("positive", "dead", "died", "deceased")
 _UNDECIDED = ("pending", "unknown", "not known", "tbc", "tbd", "unclassified", "unlabelled")
 
 
@@ -56,9 +57,7 @@ class DatasetDraft:
         classes, counts = self.prepared.table.classes, self.prepared.summary.counts
         if len(classes) != 2 or self._names_classes:
             return
-        if affirming := [
-            label for label in classes if truth(label) == 1 or fold(label) == "positive"
-        ]:
+        if affirming := [label for label in classes if truth(label) == 1 or fold(label) in _EVENTS]:
             self._choose("positive", affirming[:1], "This label says that the outcome happened.")
         else:
             rarer = classes[1 - int(np.argmin(counts[::-1]))]

@@ -25,7 +25,8 @@ Step = tuple[str, Any]
 class AsNumbers(TransformerMixin, BaseEstimator):
     """`as_matrix` as a step. Sums round by memory order, so that is fixed too.
 
-    `fills` is for columns that had no gaps in training: one in a new row gets the median.
+    With `fills`, a gap in a column that had none in training gets the median. Even a library that
+    takes gaps has learnt nothing of such a one, and LightGBM would take it for 0.
     """
 
     def __init__(
@@ -93,7 +94,7 @@ def encoding_steps(table: Table, model: Estimator) -> list[Step]:
     is_all_numeric = len(numeric) == len(table.features)
     has_gaps = np.isnan(as_matrix(table.X[[each.column for each in numeric]], numeric)).any()
     numbers: list[Any] = [
-        AsNumbers(numeric, "C" if is_all_numeric else "F", not (has_gaps or is_native))
+        AsNumbers(numeric, "C" if is_all_numeric else "F", is_native or not has_gaps)
     ]
     if has_gaps and not is_native:
         numbers.append(

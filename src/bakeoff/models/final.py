@@ -145,10 +145,12 @@ class FinalModel(BaseEstimator):
     def _respond_to_frame(self, frame: pd.DataFrame) -> Predictions:
         if not isinstance(frame, pd.DataFrame):
             raise BakeoffError("The model matches columns by name, so give it a pandas DataFrame.")
-        X, notes = read_features(from_frame(frame), self.schema, self.schema.reading)
+        if frame.empty:
+            raise BakeoffError("The frame has no rows to predict.")
+        said, notes = self.respond(from_frame(frame), self.schema.reading)
         for note in notes:
             warnings.warn(note, stacklevel=3)
-        return self._respond(X)
+        return said
 
     def _respond(self, X: pd.DataFrame) -> Predictions:
         batches = [X[at : at + _ROWS_AT_ONCE] for at in range(0, len(X), _ROWS_AT_ONCE)]

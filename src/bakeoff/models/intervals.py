@@ -15,6 +15,8 @@ class ErrorBands:
 
     edges: np.ndarray
     quantiles: np.ndarray
+    # 0 for a target that is never negative, such as a price.
+    floor: float
 
     @classmethod
     def of(cls, predicted: np.ndarray, actual: np.ndarray) -> Self:
@@ -27,10 +29,14 @@ class ErrorBands:
             np.quantile(errors[band == at], _LEVELS, method="weibull")
             for at in range(len(edges) + 1)
         ]
-        return cls(edges, np.array(found))
+        return cls(edges, np.array(found), 0 if actual.min() >= 0 else -np.inf)
 
     def around(self, predicted: np.ndarray, level: float) -> np.ndarray:
         """A lower and an upper bound for each prediction."""
         tails = [(1 - level) / 2, (1 + level) / 2]
         offsets = np.array([np.interp(tails, _LEVELS, each) for each in self.quantiles])
-        return np.asarray(predicted[:, None] + offsets[np.searchsorted(self.edges, predicted)])
+        return np.asarray(
+            np.maximum(
+                self.floor, predicted[:, None] + offsets[np.searchsorted(self.edges, predicted)]
+            )
+        )

@@ -46,6 +46,10 @@ def variants(s: ReportData) -> str:
             if pair.test:
                 verdict = "is more than noise" if pair.is_clear else "could be noise"
                 tested = f"That {verdict} ({w.p_statement(pair.test.p)})."
+            for test, (theirs, _) in s.external_scores(pair.second, model).items():
+                ours = s.external_scores(dataset, model)[test][0]
+                both = w.join(w.score(each, s.metric) for each in (ours, theirs))
+                tested += f" On {test!r} they score {both}."
             sentences.append(
                 f"With {s.model_title[model]}, {s.dataset_title[dataset]} is {gap} "
                 f"{'behind' if pair.margin < 0 else 'ahead of'} {s.dataset_title[pair.second]}. "

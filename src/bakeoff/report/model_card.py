@@ -44,7 +44,7 @@ def model_card(s: ReportData, dataset: str, name: str, model: FinalModel) -> str
     about = [
         f"{s.model_title[name]}, fitted on {w.count(model.n_rows, 'row')}, predicts "
         f"{schema.target.column!r}: {outcome}. Its settings: "
-        f"{w.settings(model.params) or 'the defaults'}."
+        f"{w.settings(s.study.models[name].params | model.params) or 'the defaults'}."
     ]
     if model.cutoff is not None:
         about.append(
@@ -84,7 +84,7 @@ def _honest_score(s: ReportData, dataset: str, name: str) -> str:
         return f"{w.score(value, s.metric)}{within}"
 
     own = shown(s.means().at[dataset, name], s.interval(dataset, name))
-    sentences = [f"Its {s.measure} is {own} ({w.partition(s.partition)})."]
+    sentences = [f"Under partition {s.partition}, its {s.measure} is {own}."]
     if s.part != "test":
         sentences.append("That comes from the folds that tuned it, so expect less on new rows.")
     if name == s.recommended(dataset) and (allowing := s.allowing_for_choice(dataset)):

@@ -1,5 +1,6 @@
 """The first screen: who won, by how much, whether that is noise, and whether to trust the data."""
 
+import re
 from dataclasses import replace
 
 from bakeoff import wording as w
@@ -140,7 +141,11 @@ def _winner_on(s: ReportData, dataset: str) -> str:
         return f"{title} alone finished, with {result}. {_baseline_on(s, dataset)}"
     pair = pairs[0]
     gap = w.margin(abs(pair.margin), s.metric, like=s.means().at[dataset, best])
-    place = "level with" if pair.is_tie else f"{gap} {'behind' if pair.margin < 0 else 'ahead of'}"
+    place = (
+        "level with"
+        if not re.search("[1-9]", gap)
+        else f"{gap} {'behind' if pair.margin < 0 else 'ahead of'}"
+    )
     sentences = [
         f"We recommend {title}, which has the best validation score. It has {result}, {place} "
         f"{s.model_title[pair.second]}."
@@ -148,7 +153,9 @@ def _winner_on(s: ReportData, dataset: str) -> str:
     if allowing := s.allowing_for_choice(dataset):
         within = f" ({w.span(allowing[1], s.metric)})" if allowing[1] else ""
         expected = w.score(allowing[0], s.metric)
-        sentences.append(f"Allowing for the choice of model, expect {expected}{within}.")
+        sentences.append(
+            f"Choosing anew for each test set, to allow for the choice, gives {expected}{within}."
+        )
     return " ".join([*sentences, _baseline_on(s, dataset)])
 
 
@@ -235,7 +242,10 @@ def _noise_across(s: ReportData) -> str:
 def across_metrics(s: ReportData) -> str:
     if not s.is_multi_metric or s.normalised.empty:
         return ""
-    (first, best), (second, following) = s.normalised.mean().nlargest(2).items()
+    means = s.normalised.mean().drop(list({failure.model for failure in s.failures}))
+    if len(means) < 2:
+        return ""
+    (first, best), (second, following) = means.nlargest(2).items()
     return (
         f"Over {w.count(len(s.study.metrics), 'metric')}, {s.model_title[first]} has the "
         f"highest mean normalised score, {best:.3f}, and {s.model_title[second]} {following:.3f}."

@@ -30,7 +30,7 @@ def write_word(content: Json, figures: Path, path: Path) -> None:
     document.add_heading("Abstract", 1)
     document.add_paragraph(_text(content["overview"]))
     for finding in content["abstract"]:
-        if not finding["in_overview"]:
+        if not finding["in_overview"] and finding["lead"] not in ("Data", "Audit"):
             _led_paragraph(document, finding["lead"], finding["text"])
     for block in content["blocks"]:
         if block["kind"] == "heading":
@@ -79,8 +79,8 @@ def _table(document: Any, block: Json) -> None:
     table = document.add_table(0, len(block["header"]), "Table Grid")
     table.autofit = False
     sizes = [
-        3
-        + max(min(40, max(len(c["text"]) for c in cells)), *map(len, head["text"][:20].split()), 0)
+        5
+        + max(min(26, max(len(c["text"]) for c in cells)), *map(len, head["text"][:20].split()), 0)
         for head, *cells in zip(*rows, strict=True)
     ]
     for column, size in zip(table.columns, sizes, strict=True):

@@ -28,8 +28,13 @@ class Chosen:
 
 def current_scores(plan: Plan, study: str) -> Scoreboard:
     results = Results(Path(plan.folder))
-    ran = {entry.get("fingerprint") for entry in results.record["tuples"]}
-    if "files" not in results.record or ran != {step.job.fingerprint for step in plan.tuples}:
+    ran = {
+        (entry["dataset"], entry["model"], entry.get("fingerprint"))
+        for entry in results.record["tuples"]
+    }
+    if "files" not in results.record or ran != {
+        (step.place.dataset, step.place.model, step.job.fingerprint) for step in plan.tuples
+    }:
         raise BakeoffError(_changed(study))
     return Scoreboard(results)
 
@@ -46,6 +51,8 @@ def choose(scores: Scoreboard, dataset: str | None, model: str | None) -> Chosen
     if dataset is None and len(bases) > 1:
         raise BakeoffError(f"The study has {listing(bases)}. Choose one with --dataset.")
     dataset = dataset or bases[0]
+    if model not in study.models:  # the report shows titles
+        model = next((name for name, each in study.models.items() if each.title == model), model)
     if dataset in bases:
         base, dataset = dataset, scores.leading_variant(dataset)
         reason = _why_this_variant(scores, base, dataset)
@@ -90,7 +97,10 @@ def final_model(plan: Plan, study: str, chosen: Chosen) -> tuple[FinalModel, str
     model: FinalModel = pickle.loads(Path(path).read_bytes())
     return (
         model,
-        f"Refitted {chosen.name} ({w.settings(model.params)}) on {model.n_rows:,} rows: {path}",
+        (
+            f"Refitted {chosen.name} ({w.settings(model.params) or 'nothing was tuned'}) on "
+            f"{model.n_rows:,} rows: {path}"
+        ),
     )
 
 

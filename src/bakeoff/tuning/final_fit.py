@@ -81,8 +81,10 @@ def _split(table: Table, settings: FinalizeSettings, matches_share: bool) -> Spl
     if matches_share and not (settings.members or settings.model.average_folds):
         with suppress(BakeoffError):  # it carries over only from folds that train on nearly all
             return splitter.splits(everything, max(10, settings.folds), None)[0]
-    validation = settings.validation if EXTERNAL in settings.partitions else None
-    return splitter.splits(everything, settings.folds, validation)[0]
+    if settings.validation and EXTERNAL not in settings.partitions:
+        with suppress(BakeoffError):  # folds let it fit on all rows, if the table can fill them
+            return splitter.splits(everything, settings.folds, None)[0]
+    return splitter.splits(everything, settings.folds, settings.validation)[0]
 
 
 def _fit_part(

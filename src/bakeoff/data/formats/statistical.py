@@ -1,6 +1,7 @@
 """SPSS, Stata and SAS files. Their missing-value codes are read as empty cells."""
 
 import io
+from dataclasses import replace
 
 import pandas as pd
 
@@ -28,14 +29,17 @@ def read(ending: str, content: bytes, request: Request) -> RawTable:
     _, about = reader(io.BytesIO(content), metadataonly=True, **options)
     limits.refuse_oversize(0, about.number_rows or 0, about.number_columns)
     frame, about = reader(io.BytesIO(content), **options)
-    partly = []
+    partly, aliases = [], {}
     for name, labels in about.variable_value_labels.items():
         labelled = frame[name].isin(labels)
+        aliases[name] = {str(code).removesuffix(".0"): label for code, label in labels.items()}
         if (labelled | frame[name].isna() | (frame[name] == "")).all():
             frame[name] = pd.Categorical(frame[name].map(labels))
-        elif labelled.any():
+            continue
+        aliases[name] = {label: code for code, label in aliases[name].items()}
+        if labelled.any():
             partly.append(name)
-    table = from_frame(frame)
+    table = replace(from_frame(frame), aliases=aliases)
     if partly:
         table.notes.append(
             f"Only some values of {listing(partly)} have a label, so the values are used, not "

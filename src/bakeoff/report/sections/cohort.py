@@ -1,5 +1,7 @@
 """One table's rows: from the file to the analysis, and described by outcome and by set."""
 
+import re
+
 import pandas as pd
 
 from bakeoff import wording as w
@@ -31,16 +33,21 @@ def data(doc: Document, s: ReportData) -> None:
         f"{w.join(flow)}. The outcome, {summary.target!r}, {outcome}. It is predicted from "
         f"{w.count(summary.columns, 'column')}, which have "
         f"{w.count(summary.missing_cells, 'empty cell')}.",
-        *treatment(summary, settings),
+        *map(_without_advice, treatment(summary, settings)),
     )
     for name, found in s.record.external.get(dataset, {}).items():
         doc.paragraph(
             f"The test table {name!r}, from {found.origin.shown}, has "
             f"{w.count(found.file_rows, 'row')}, "
             f"of which {found.rows:,} were scored.",
-            *found.notes,
+            *map(_without_advice, found.notes),
         )
     _characteristics(doc, s, dataset)
+
+
+def _without_advice(note: str) -> str:
+    """A sentence that names a key of the study is for its author, not for readers."""
+    return " ".join(each for each in re.split(r"(?<=\.) (?=[A-Z`])", note) if "`" not in each)
 
 
 def _characteristics(doc: Document, s: ReportData, dataset: str) -> None:
@@ -73,7 +80,7 @@ def _characteristics(doc: Document, s: ReportData, dataset: str) -> None:
     caption = "The rows analysed: median (quartiles), or count (percentage of those not empty)."
     if n_shown < len(features):
         caption += f" It shows {n_shown} of the {len(features):,} columns."
-    header = ["Column", *(name for name, _ in sets), "Empty"]
+    header = ["Column", *(name for name, _ in sets), f"Empty ({whole.lower()})"]
     doc.table("cohort", caption, header, rows, says="describes the rows")
 
 
@@ -102,7 +109,9 @@ def _lines(feature: Feature, sets: list[pd.Series]) -> list[list[str]]:
     if feature.kind == "number" and whole.nunique() != 2:
         return [[f"{name} ({feature.unit})" if feature.unit else name, *map(_quartiles, sets)]]
     levels = (
-        [whole.max()] if feature.kind == "number" else whole.value_counts().index[:_MOST_LEVELS]
+        [whole.max()]
+        if feature.kind == "number"
+        else pd.concat([each.astype(object) for each in sets]).value_counts().index[:_MOST_LEVELS]
     )
     return [
         [f"{name}: {w.setting(level)}", *(_share(each == level) for each in sets)]

@@ -48,7 +48,8 @@ def ensemble_sentence(s: ReportData, dataset: str) -> str:
     members = w.join(f"{s.model_title[name]} ({weight:.0%})" for name, weight in weights)
     own, other = (w.score(s.means().at[dataset, model], s.metric) for model in (ensemble, single))
     return (
-        f"On {s.dataset_title[dataset]}, {s.model_title[ensemble]} blends {members}, and scores "
+        f"On {s.dataset_title[dataset]}, {s.model_title[ensemble]} blends {members}. With "
+        "weights chosen anew for each test set, it scores "
         f"{own}. The best single model on validation, {s.model_title[single]}, scores {other}."
     )
 
@@ -101,7 +102,7 @@ def _at_cutoff(doc: Document, s: ReportData, dataset: str) -> None:
     )
     caption = (
         f"{s.model_title[model]} predicting {s.data[dataset].classes[1]!r} from a probability of "
-        f"{cutoff}{chosen}. Brackets give 95% intervals."
+        f"{cutoff}{chosen}. Values are means over the test sets, with 95% intervals."
     )
     header = ["Measure", "Internal" if externals else "Value", *externals]
     doc.table("at-cutoff", caption, header, rows, says="gives its errors at the cut-off")

@@ -23,27 +23,30 @@ def external(doc: Document, s: ReportData) -> None:
         tables, title = s.record.external[dataset], s.dataset_title[dataset]
         rows = [
             [
+                variant if len(s.variants(dataset)) > 1 else "",
                 s.model_title[model],
                 ""
                 if s.partition == EXTERNAL
-                else w.with_span(*s.estimate(dataset, model), s.metric),
+                else w.with_span(*s.estimate(variant, model), s.metric),
                 *(
                     w.with_span(*each, s.metric)
-                    for each in s.external_scores(dataset, model).values()
+                    for each in s.external_scores(variant, model).values()
                 ),
             ]
-            for model in s.order(dataset)
+            for variant in s.variants(dataset)
+            for model in s.order(variant)
         ]
         caption = (
             f"{title}: {w.metric_label(s.metric)} with 95% intervals. For a test table, each model "
-            "is tuned and fitted on the development table alone."
+            "is tuned and fitted on the development table alone, with the first seed, as it ships."
         )
-        header = ["Model", f"Internal ({w.partition(s.partition)})", *tables]
+        header = ["Variant", "Model", f"Internal ({w.partition(s.partition)})", *tables]
         doc.table(
             f"external-{dataset}",
             caption,
             header,
             rows,
+            left=2,
             says=f"sets the internal and external scores on {title} side by side",
         )
         rows = [
@@ -71,9 +74,11 @@ def external(doc: Document, s: ReportData) -> None:
 def groups_of(s: ReportData, dataset: str) -> dict[str, pd.Series]:
     """By column, each row's label: the `subgroups`, and a `group` that has few values."""
     summary, cohort = s.data[dataset], s.cohort(dataset)
+    if s.partition == EXTERNAL:  # the labels are the development table's
+        return {}
     found = {name: cohort.labels(name) for name in s.study.datasets[dataset].subgroups}
     if summary.group and summary.n_groups <= _MOST_GROUPS:
-        return {summary.group: cohort.labels(summary.group, is_name=True)} | found
+        found[summary.group] = cohort.labels(summary.group, is_name=True)
     return found
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -132,6 +133,11 @@ def run(command, *, succeeds=True, env=None, cwd=None):
     )
     assert (done.returncode == 0) == succeeds, done.stdout[-5000:]
     return done.stdout
+
+
+def heed_interrupts():
+    """A shell has its background jobs ignore Ctrl-C, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def cli(*arguments, **options):

@@ -12,7 +12,16 @@ from pathlib import Path
 import pytest
 
 import bakeoff
-from tests.helpers import BAKEOFF, ROOT, SNAKEMAKE, cli, run, small_study, write_study
+from tests.helpers import (
+    BAKEOFF,
+    ROOT,
+    SNAKEMAKE,
+    cli,
+    heed_interrupts,
+    run,
+    small_study,
+    write_study,
+)
 
 pytestmark = pytest.mark.usefixtures("here")
 RUNS = "results/demo/runs.csv"
@@ -175,7 +184,9 @@ def test_a_job_that_the_scheduler_ends_on_every_try_is_a_reported_failure(frame)
 
 @pytest.mark.skipif(not slurm_is_up(), reason="needs the cluster of `.ci/slurm start`")
 def test_an_interrupt_cancels_submitted_jobs(frame):
-    process = subprocess.Popen(through_sbatch(frame), start_new_session=True)
+    process = subprocess.Popen(
+        through_sbatch(frame), start_new_session=True, preexec_fn=heed_interrupts
+    )
     wait_for_a_fit(process)
     assert own_jobs()
     os.killpg(process.pid, signal.SIGINT)

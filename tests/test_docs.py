@@ -48,9 +48,8 @@ def test_links_lead_somewhere():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
             assert (page.parent / target).exists(), (page, target)
-            assert not anchor or f"#-{anchor}" in (
-                page.parent / target
-            ).read_text().lower().replace(" ", "-")
+            headings = re.sub(r"[`/]", "", (page.parent / target).read_text()) if anchor else ""
+            assert not anchor or f"#-{anchor}" in headings.lower().replace(" ", "-"), anchor
 
 
 @pytest.mark.parametrize("block", shown("yaml"), ids=lambda block: block.split()[1])

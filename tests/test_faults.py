@@ -11,7 +11,16 @@ from pathlib import Path
 import pytest
 
 import bakeoff
-from tests.helpers import BAKEOFF, ROOT, cli, jobs_run, patients, small_study, write_study
+from tests.helpers import (
+    BAKEOFF,
+    ROOT,
+    cli,
+    heed_interrupts,
+    jobs_run,
+    patients,
+    small_study,
+    write_study,
+)
 
 pytestmark = pytest.mark.usefixtures("here")
 OWN = {"estimator": "estimators.Logged", "grid": {"C": [1, 13]}}
@@ -23,6 +32,7 @@ def start(*arguments):
     return subprocess.Popen(
         [*BAKEOFF, *arguments],
         start_new_session=True,
+        preexec_fn=heed_interrupts,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )

@@ -214,5 +214,5 @@ def test_openml_with_dates_and_sparse_rows(server, monkeypatch, row):
         "/data/30": [b"{}"],
     }
     monkeypatch.setenv("BAKEOFF_OPENML_API", server.url)
-    study = small_study(None, {"source": ["openml:30", "openml:31"]}, models={"nb": {}}, folds=2)
+    study = small_study(None, {"source": ["openml:30", "openml:31"]}, folds=2)
     assert run_stages(study).record["data"]["t"]["kinds"] == {"x": "number", "seen": "date"}

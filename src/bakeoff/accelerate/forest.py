@@ -69,8 +69,8 @@ def warm_up() -> None:
 
 def rounding_probe() -> tuple[Any, np.ndarray, np.ndarray]:
     """A forest and a table with so many tied cuts that one changed rounding changes its trees."""
-    random = np.random.RandomState(0)
-    X, y = random.randint(6, size=(300, 12)).astype(float), random.randint(3, size=300)
+    random = np.random.RandomState(3)
+    X, y = random.randint(3, size=(150, 30)).astype(float), random.randint(8, size=150)
     return RandomForestClassifier(8, max_features=None, random_state=0), X, y
 
 

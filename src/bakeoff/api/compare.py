@@ -12,7 +12,6 @@ import pandas as pd
 
 from bakeoff.api.comparison import Comparison
 from bakeoff.api.estimators import model_entry, plain
-from bakeoff.cli.progress import PROGRESS, PROGRESS_PREFIX
 from bakeoff.data.preparing import read_download
 from bakeoff.data.raw import distinct_names
 from bakeoff.data.summary import Origin
@@ -20,6 +19,7 @@ from bakeoff.drafting.dataset import DatasetDraft
 from bakeoff.drafting.writing import Wishes, write_study
 from bakeoff.errors import BakeoffError, nearest
 from bakeoff.files import Json, atomic, slug, write_text
+from bakeoff.runner.launch import PROGRESS, PROGRESS_PREFIX
 from bakeoff.runner.locking import lock_results
 from bakeoff.study.loading import validate
 from bakeoff.study.schema import Dataset, Study

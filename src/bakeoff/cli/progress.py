@@ -11,12 +11,11 @@ from typing import IO
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from bakeoff.runner.launch import PROGRESS, PROGRESS_PREFIX
 from bakeoff.runner.session import Session
 from bakeoff.runner.step import Step
 
 _PLAIN_EVERY = 30
-# With this variable set, every update is a line with this prefix, for `bakeoff.compare` to show.
-PROGRESS, PROGRESS_PREFIX = "BAKEOFF_PROGRESS", "progress: "
 
 
 @contextmanager

@@ -106,7 +106,7 @@ class Plan:
     def _add(
         self, rule: str, place: Place, upstream: list[Step], key: Any, settings: Record, **more: Any
     ) -> Step:
-        job = Job[Any](
+        job: Job[Any] = Job(
             fingerprint=digest(key, [step.job.fingerprint for step in upstream]),
             dataset=None
             if place.model

@@ -329,3 +329,12 @@ def test_the_published_data_sets():
     assert spectf.detail.startswith("82 rows")
     assert not leaks(data / "student-api.csv", "Target", positive=["Dropout"])
     assert not leaks(data / "poker-25010.csv", "CLASS", positive=list(range(1, 10)), sample=10000)
+
+
+def test_a_declared_category_with_only_its_own_effect_raises_no_question():
+    random = np.random.default_rng(0)
+    lecturer = random.integers(300, size=4000)
+    frame = pd.DataFrame(random.integers(6, size=(4000, 3))).add_prefix("x")
+    frame["lecturer"], frame["dept"] = lecturer, lecturer % 12
+    frame["outcome"] = random.normal(size=300)[lecturer] + random.normal(0, 2, 4000)
+    assert not leaks(frame, metric="r2", categorical=["lecturer", "dept"])

@@ -26,7 +26,7 @@ from bakeoff.accelerate.eligibility import (
     declining_bad_input,
     seed_of,
 )
-from bakeoff.accelerate.sparse_product import NARROWEST, aligned, is_exact
+from bakeoff.accelerate.sparse_product import IS_WIDE, NARROWEST, aligned, is_exact
 from bakeoff.scoring.predictions import Outcome, Predictions, from_probabilities
 
 _SPARSE_BATCHES = range(16, 1025)  # fewer rows do not repay the packing, nor more the check
@@ -155,7 +155,8 @@ def _for_batch(layout: kernel.Layout, batch: int, is_dense: bool) -> kernel.Layo
         chosen[layer, kernel.GRADIENT] = is_exact(fan_in, batch, fan_out, True, False)
         chosen[layer, kernel.BACKWARD] = layer and is_exact(batch, fan_out, fan_in, False, True)
     if is_dense and layout.units[0] >= NARROWEST:
-        chosen[0, kernel.FORWARD] &= layout.units[0] < 2 * NARROWEST  # past that, BLAS is quicker
+        # With no zeros to skip, BLAS is quicker on long rows, unless ours are the wider vectors.
+        chosen[0, kernel.FORWARD] &= IS_WIDE or layout.units[0] < 2 * NARROWEST
         chosen[0, kernel.FLIPPED_GRADIENT] = (
             chosen[0, kernel.GRADIENT] and layout.hidden == kernel.RELU
         )

@@ -16,9 +16,13 @@ from numba.extending import intrinsic
 
 from bakeoff.accelerate.intrinsics import compiled, pointer
 
-_LANES, _VECTORS = 4, 13  # a strip of the result fills 13 of AVX2's 16 registers
+_FEATURES = binding.get_host_cpu_features()
+IS_WIDE = bool(_FEATURES.get("avx512f"))
+_LANES = 8 if IS_WIDE else 4
+_VECTORS = 13  # a strip of the result fills 13 of AVX2's 16 registers
 _STRIP = _LANES * _VECTORS
-_BLOCK = 52  # rows of a packed strip: they fit the first-level cache, and one word of flags
+# Rows of a packed strip: they fit a first-level cache of 32 kB, and one word of flags.
+_BLOCK = 36 if IS_WIDE else 52
 NARROWEST = 28  # below this, too few chains are in flight to beat BLAS
 _VECTOR = ir.VectorType(ir.DoubleType(), _LANES)
 Array = np.ndarray
@@ -52,13 +56,13 @@ def _add_rows(
         out, at, width, a, first, step, packed, flags, fresh = args
         vector, integer = _VECTOR, ir.IntType(64)
         fma = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 3), "llvm.fma.v4f64"
+            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fma.v{_LANES}f64"
         )
         done = builder.append_basic_block()
         switch = builder.switch(
             builder.sdiv(builder.add(width, integer(_LANES - 1)), integer(_LANES)), done
         )
-        for count in range(NARROWEST // _LANES, _VECTORS + 1):
+        for count in range(-(-NARROWEST // _LANES), _VECTORS + 1):
             switch.add_case(integer(count), start := builder.append_basic_block())
             test, body, end = (builder.append_basic_block() for _ in range(3))
             builder.position_at_end(start)
@@ -109,7 +113,7 @@ def _copy_vector(_: Any, target: Any, to: Any, source: Any, at: Any) -> Any:
 
 @intrinsic
 def _nonzero(_: Any, values: Any, at: Any) -> Any:
-    """One bit for each of the four values from `at` on."""
+    """One bit for each value of the vector from `at` on."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         vector = builder.load(_vector_at(builder, *args), align=8)
@@ -194,8 +198,7 @@ def multiply(A: Array, transpose_a: bool, B: Array, transpose_b: bool, out: Arra
 @cache
 def is_exact(n_rows: int, depth: int, width: int, transpose_a: bool, transpose_b: bool) -> bool:
     """Whether `multiply` suits this processor and shape, and gives NumPy's result."""
-    features = binding.get_host_cpu_features()
-    if not features.get("fma") or features.get("avx512f") or width < NARROWEST:
+    if not _FEATURES.get("fma") or width < NARROWEST:
         return False
     random = np.random.default_rng(0)
     for _ in range(3):

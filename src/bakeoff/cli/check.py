@@ -9,12 +9,15 @@ from tabulate import tabulate
 
 from bakeoff import wording as w
 from bakeoff.analysis.shift import External
-from bakeoff.cli.snakemake_run import arguments_for, run_quietly
 from bakeoff.data.table import Table
 from bakeoff.errors import BakeoffError, listing
 from bakeoff.leakage.findings import Audited
+from bakeoff.runner.direct import prepare_data
+from bakeoff.runner.locking import lock_results
+from bakeoff.runner.opening import make_plan
 from bakeoff.runner.plan import Plan
 from bakeoff.runner.supervising import supervise
+from bakeoff.study.loading import find_study
 from bakeoff.tuning.rehearsal import rehearse
 
 # A trial fit that takes longer is given the benefit of the doubt.
@@ -30,11 +33,9 @@ _KINDS = {
 
 
 def main(arguments: Namespace) -> None:
-    session, _, problem = run_quietly(arguments_for(arguments.study, ["check"]))
-    if problem or not session:
-        raise BakeoffError(problem)
-    plan = session.plan
-    plan.look_again()
+    plan = make_plan([find_study(arguments.study)])
+    with lock_results(plan.folder):
+        prepare_data(plan)
     for step in plan.of("audit"):
         summary = Audited.read(Path(step.outputs["audit"]))
         print(*describe_dataset(str(step.place.dataset), summary), "", sep="\n")

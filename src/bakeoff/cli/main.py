@@ -9,6 +9,7 @@ from pathlib import Path
 from bakeoff import __version__
 from bakeoff.errors import BakeoffError
 from bakeoff.locations import built_in_studies
+from bakeoff.runner.launch import collect_rarely
 
 
 def parser() -> argparse.ArgumentParser:
@@ -119,6 +120,7 @@ def main(argv: list[str] | None = None) -> None:
     ):
         top.error("name the study first: bakeoff run STUDY [options]")
     arguments.options = options
+    collect_rarely()
     warnings.simplefilter("ignore", FutureWarning)  # a library's plans are not the user's to mend
     try:
         import_module(f"bakeoff.cli.{arguments.command}").main(arguments)

@@ -9,7 +9,9 @@ from snakemake import cli
 from bakeoff.cli.snakemake_run import arguments_for, run_quietly
 from bakeoff.errors import BakeoffError
 from bakeoff.runner.explaining import explain
+from bakeoff.runner.opening import make_plan
 from bakeoff.runner.plan import Plan
+from bakeoff.study.loading import find_study
 
 # With these, Snakemake's own output is what was asked for.
 _SPEAKS = re.compile(
@@ -23,6 +25,9 @@ def _has_report(plan: Plan) -> bool:
 
 
 def main(arguments: Namespace) -> None:
+    if arguments.options in (["-n"], ["--dry-run"]):  # the plan knows, and no graph need be built
+        print(explain(make_plan([find_study(arguments.study)])))
+        return
     options = arguments_for(arguments.study, arguments.options)
     if any(map(_SPEAKS.match, arguments.options)):
         cli.main(options)

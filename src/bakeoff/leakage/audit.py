@@ -212,6 +212,8 @@ class _Audit:
             share = 0
         for views in evidence:
             gap = forest.gap(*views, rows)
+            if gap and suspect.column in self.categorical and gap.gain <= _SUBJECTS_GAP:
+                continue  # without this declared category, nothing is learnt that could leak
             if gap and gap.is_material and gap.size > _SUBJECTS_GAP and gap.share_of_gain >= share:
                 whole = forest.gap(self.view, closed, rows)
                 return whole if whole and whole.is_material else None

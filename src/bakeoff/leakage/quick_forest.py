@@ -59,9 +59,13 @@ class Gap:
         return self.size > (1 - self.open.judged) / 5
 
     @property
+    def gain(self) -> float:
+        """Of the open score, over chance."""
+        return self.open.judged - self.chance
+
+    @property
     def share_of_gain(self) -> float:
-        """How much of the open score's gain over chance is lost."""
-        return self.size / max(self.open.judged - self.chance, self.size, 1e-9)
+        return self.size / max(self.gain, self.size, 1e-9)
 
 
 class QuickForest:

@@ -1,14 +1,20 @@
-"""Runs one job's script in this process, on the paths that its rule would give it."""
+"""Runs jobs' scripts without Snakemake, on the paths that their rules would give them.
+
+`check` and `predict` need only a few short jobs, which take less time than starting a workflow.
+"""
 
 import runpy
 from inspect import signature
 from pathlib import Path
 from typing import Any
 
+from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import threadpool_limits
 
+from bakeoff.errors import BakeoffError
 from bakeoff.locations import WORKFLOW
 from bakeoff.runner.job import Receipt
+from bakeoff.runner.plan import Plan
 from bakeoff.runner.step import Step
 
 
@@ -28,3 +34,32 @@ def run_step(step: Step) -> None:
         rule(**{name: available[name] for name in signature(rule).parameters if name in available})
     outputs = [Path(path) for path in step.outputs.values()]
     Receipt.of(step.job, outputs, failed=False).write(Path(step.receipt_path))
+
+
+def prepare_data(plan: Plan) -> None:
+    """Run what is waiting of the jobs before the first fit, with data sets side by side."""
+    chains: dict[str, dict[Step, None]] = {}
+    for step in plan.steps.values():
+        if step.rule in ("audit", "prepare_external", "split") and step.is_waiting:
+            base = plan.study.datasets[str(step.place.dataset)].base
+            chains.setdefault(base, {}).update(dict.fromkeys(_with_upstream(step)))
+    in_parallel = Parallel(n_jobs=min(len(chains), cpu_count()) or 1)
+    refusals = in_parallel(delayed(_run_in_turn)(list(chain)) for chain in chains.values())
+    plan.look_again()
+    if any(refusals):
+        raise BakeoffError("\n".join(filter(None, refusals)))
+
+
+def _with_upstream(step: Step) -> list[Step]:
+    earlier = [each for above in step.upstream for each in _with_upstream(above)]
+    return [*earlier, step] if step.is_waiting else []
+
+
+def _run_in_turn(steps: list[Step]) -> str | None:
+    """The first refusal, if there is one."""
+    for step in steps:
+        try:
+            run_step(step)
+        except BakeoffError as error:
+            return step.job.about_its_data(str(error))
+    return None

@@ -29,6 +29,9 @@ class Job(Record, Generic[S]):
     time_limit: float | None = None
     settings: S
 
+    def about_its_data(self, message: str) -> str:
+        return f"Data set {self.dataset!r}: {message}" if self.dataset else message
+
 
 class Receipt(Record):
     """Written last. It alone says whether a job's outputs are current."""

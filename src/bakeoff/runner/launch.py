@@ -6,6 +6,8 @@ does what `python scripts/tune.py --settings ...` does, in a fork of the run's w
 is one. It starts once per job, so it imports next to nothing.
 """
 
+import atexit
+import gc
 import marshal
 import os
 import socket
@@ -22,6 +24,12 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
+def collect_rarely() -> None:
+    """Imports and graphs of jobs are millions of live objects, which collections would rescan."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def _hand_over(address: str, command: list[str]) -> int | str:
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(address)
@@ -34,6 +42,7 @@ def _hand_over(address: str, command: list[str]) -> int | str:
 def _run_here(command: list[str]) -> None:
     import runpy
 
+    collect_rarely()
     # A conda environment has the libraries but not Bakeoff; its own come first.
     sys.path.append(__file__.removesuffix("/bakeoff/runner/launch.py"))
     sys.argv = command

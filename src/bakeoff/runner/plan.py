@@ -176,8 +176,7 @@ class Plan:
             examines=not study.datasets[name].is_as_is,
         )
         key = [audit.model_dump(), fingerprints.script("audit")]
-        preload = [FOREST] if study.task == "classification" else []
-        self._add("audit", place, [table], key, audit, preload=preload)
+        self._add("audit", place, [table], key, audit, preload=[FOREST])
         return table
 
     def _add_external(self, table: Step, test: str) -> Step:

@@ -57,7 +57,7 @@ def run_script(rule: Callable[..., None], on_failure: Callable[..., None] | None
         ending.write_benchmark(options.benchmark)
     if ending.cause:
         if not (on_failure and _is_the_models_failure(ending, options.retries_left)):
-            _stop(_explain(ending, rule.__name__, job.dataset, options.log))
+            _stop(_explain(ending, rule.__name__, job, options.log))
         else:
             on_failure(ending.cause, **outputs)
     if options.receipt:
@@ -111,9 +111,9 @@ def _is_the_models_failure(ending: Ending, retries_left: int) -> bool:
     return ending.kind in ("error", "time limit") or (ending.kind == "crash" and not retries_left)
 
 
-def _explain(ending: Ending, rule: str, dataset: str | None, log: Path | None) -> str:
+def _explain(ending: Ending, rule: str, job: Job[Any], log: Path | None) -> str:
     if ending.kind == "refusal":
-        return f"Data set {dataset!r}: {ending.cause}" if dataset else ending.cause
+        return job.about_its_data(ending.cause)
     return f"The {rule} job failed: {ending.cause}.{f' See {log}' if log else ''}"
 
 

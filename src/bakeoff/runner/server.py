@@ -26,7 +26,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from bakeoff.accelerate.families import KERNELS
-from bakeoff.runner.launch import ONE_THREAD, SERVER
+from bakeoff.runner.launch import ONE_THREAD, SERVER, collect_rarely
 from bakeoff.runner.supervising import kill_tree
 
 
@@ -142,6 +142,7 @@ def _serve(listener: socket.socket) -> None:
 
 
 if __name__ == "__main__":
+    collect_rarely()
     with socket.socket(fileno=int(sys.argv[1])) as listening:
         try:
             _serve(listening)

@@ -1,6 +1,5 @@
 """What the Snakefile calls: the study that was asked for, and the hooks of its run."""
 
-import gc
 import os
 import pickle
 import re
@@ -38,8 +37,7 @@ class Session:
     current: "Session | None" = None
 
     def __init__(self, workflow: Any, config: Json, ancient: Callable[[str], str]) -> None:
-        # A large graph of jobs is millions of live objects, which collections would keep scanning.
-        gc.set_threshold(100_000)
+        launch.collect_rarely()
         self.invocation, self._ancient = Invocation(workflow), ancient
         self._held = ExitStack()
         self.opened_at = time.time()

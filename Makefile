@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 UV_PIN := uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 \
 	--no-header --no-annotate pyproject.toml
 
-.PHONY: demo paper install test lint bench docs pins
+.PHONY: demo paper install test test-newest lint bench docs pins
 
 demo paper: install
 	$(BIN)/bakeoff run $@ --cores $(CORES)
@@ -14,6 +14,15 @@ install: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+# What must equal a library's own results, on the newest versions that pyproject.toml admits.
+test-newest: export NUMBA_CACHE_DIR = $(CURDIR)/.venv-newest/kernels
+test-newest:
+	$(PYTHON) -m venv .venv-newest
+	.venv-newest/bin/python -m pip install --quiet --upgrade --upgrade-strategy eager \
+		--editable . hypothesis pytest pytest-xdist
+	.venv-newest/bin/pytest --numprocesses 2 \
+		$(addprefix tests/test_,exactness.py grid_search.py kernels.py private_names.py)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -24,6 +24,7 @@ rule evaluate:
         "../envs/bakeoff.yaml"
     threads: estimated.threads("evaluate")
     resources:
+        **estimated.requested("evaluate"),
         mem_mb=estimated.mem_mb("evaluate"),
         runtime=estimated.runtime("evaluate"),
         try_number=estimated.attempt(),

@@ -14,6 +14,7 @@ rule finalize:
     conda:
         "../envs/bakeoff.yaml"
     resources:
+        **estimated.requested("finalize"),
         mem_mb=estimated.mem_mb("finalize"),
         runtime=estimated.runtime("finalize"),
     params:

@@ -19,6 +19,7 @@ rule tune:
         "../envs/bakeoff.yaml"
     threads: estimated.threads("tune")
     resources:
+        **estimated.requested("tune"),
         mem_mb=estimated.mem_mb("tune"),
         runtime=estimated.runtime("tune"),
         try_number=estimated.attempt(),

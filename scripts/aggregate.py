@@ -56,13 +56,10 @@ def aggregate(
     write_csv(
         timings, pd.DataFrame(timing_rows, columns=[*KEYS, "search_seconds", "refit_seconds"])
     )
-    versions = {"bakeoff": __version__, "python": platform.python_version()}
     StudyRecord(
         format=FORMAT,
         study=study,
-        versions=versions
-        | {name: metadata.version(name) for name in _PACKAGES}
-        | settings.versions,
+        versions=_versions([*_PACKAGES, *settings.libraries]),
         data={name: Audited.read(folder / files.audit) for name, files in settings.files.items()},
         external={
             name: {test: External.read(folder / path) for test, path in files.shifts.items()}
@@ -74,6 +71,15 @@ def aggregate(
         environment=settings.environment,
         failures=failures,
     ).write(record, indent=1)
+
+
+def _versions(libraries: list[str]) -> dict[str, str]:
+    """Of the environment that jobs run in, which under conda is not the one that planned them."""
+    versions = {"bakeoff": __version__, "python": platform.python_version()}
+    for name in libraries:
+        for distribution in metadata.distributions(name=name):
+            versions.setdefault(name, distribution.version)
+    return versions
 
 
 def _params(winner: Winner, model: ResolvedModel) -> str:

@@ -1,5 +1,6 @@
 """From a wheel, a git URL, another Snakefile and a cluster."""
 
+import json
 import os
 import shutil
 import signal
@@ -7,11 +8,17 @@ import site
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
+import sklearn
 
 import bakeoff
+from bakeoff.runner import fingerprints
+from bakeoff.runner.direct import run_step
+from bakeoff.runner.opening import make_plan
+from bakeoff.runner.resources import Estimates
 from tests.helpers import (
     BAKEOFF,
     ROOT,
@@ -111,6 +118,42 @@ def test_the_generic_profile_retries_a_dead_job_with_more_memory(frame):
     _data, first, second = (line.split() for line in Path("submitted").read_text().splitlines())
     assert int(second[1]) == pytest.approx(2 * int(first[1]), abs=2)
     assert "SIGSEGV" in next(Path("results/s/jobs").rglob("result.json")).read_text()
+
+
+def test_a_model_asks_for_its_own_resources_and_refits_nothing_for_them(frame):
+    own = {"resources": {"gpu": 1, "queue": "gpus", "mem_mb": 4321}}
+    study = write_study(small_study(frame, models={"lr": {}, "tree": own}))
+    Path("submit").write_text(
+        '#!/bin/sh\ngrep "^# properties" "$1" >> submitted\nsh "$1" > /dev/null 2>&1 &\necho $!\n'
+    )
+    options = ["--profile", "generic", "--cluster-generic-submit-cmd", "sh submit"]
+    options += ["--seconds-between-status-checks", 1, "--default-resources", "queue=main"]
+    cli("run", study, *options, "--until", "evaluate")
+    lines = Path("submitted").read_text().splitlines()
+    asked = [json.loads(line.partition("=")[2])["resources"] for line in lines]
+    assert Counter((each["queue"], each.get("gpu"), each["mem_mb"] == 4321) for each in asked) == {
+        ("main", None, False): 2,
+        ("gpus", 1, True): 1,
+    }
+    write_study(small_study(frame, models={"lr": {}, "tree": {}}))
+    assert "Would fit 0 of 2" in cli("run", study, "-n")
+
+
+def test_reading_a_table_gets_memory_for_the_file_and_not_for_its_sample():
+    source = {"location": "uci:31", "shape": [581_012, 55]}
+    table = {"source": [source], "target": "y", "sample": 5000}
+    plan = make_plan([], {"name": "s", "datasets": {"t": table}, "models": {"lr": {}}})
+    asked = {r: Estimates(plan).mem_mb(plan.of(r)[0], 1, 1) for r in ("prepare", "tune")}
+    assert asked["prepare"] > 3000 > asked["tune"]
+
+
+def test_the_record_has_the_versions_that_jobs_ran_with(frame, monkeypatch):
+    """Under conda, the environment that plans a run is another one."""
+    monkeypatch.setattr(fingerprints, "versions", lambda _: {"scikit-learn": "the planner's"})
+    plan = make_plan([Path(write_study(small_study(frame))).absolute()])
+    for step in plan.waiting()[:-1]:
+        run_step(step)
+    assert bakeoff.load("results/s").record["versions"]["scikit-learn"] == sklearn.__version__
 
 
 def test_a_job_gets_any_text_whole_however_long(frame):

@@ -25,6 +25,7 @@ def look(wildcards):
         print("SEEN False")
         return []
     seen.update({name: getattr(invocation, name) for name in names if name != "config_files"})
+    assert invocation.default_resource('absent', wildcards) is None
     print("SEEN", json.dumps(seen, default=sorted))
     return []
 

@@ -26,6 +26,7 @@ from bakeoff.scoring.predictions import Outcome, from_probabilities
 _MAX_INT = np.iinfo(np.int32).max
 _ALLOWED: Allowed = {
     "bootstrap": ANY,
+    "categorical_features": [None],
     "ccp_alpha": [0.0],
     "class_weight": ANY,
     "criterion": ["gini"],

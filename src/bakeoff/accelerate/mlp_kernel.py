@@ -28,20 +28,19 @@ _jit = compiled(error_model="numpy")
 
 
 @_jit
-def _pairwise_sum(values: Array) -> float:
-    """NumPy's sum of a contiguous vector."""
-    n = len(values)
+def _pairwise_sum(values: Array, start: int, n: int) -> float:
+    """NumPy's sum of `n` contiguous values. `values` is a pointer: a slice would cost a lock."""
     if n > 128:
         half = n // 2 - n // 2 % 8
-        return _pairwise_sum(values[:half]) + _pairwise_sum(values[half:])
-    total, whole = 0.0, n - n % 8
-    if whole:
-        a, b, c, d, e, f, g, h = values[:8]
-        for i in range(8, whole, 8):
+        return _pairwise_sum(values, start, half) + _pairwise_sum(values, start + half, n - half)
+    total, whole = 0.0, start + n - n % 8
+    if n >= 8:
+        a = b = c = d = e = f = g = h = 0.0
+        for i in range(start, whole, 8):
             a, b, c, d = a + values[i], b + values[i + 1], c + values[i + 2], d + values[i + 3]
             e, f, g, h = e + values[i + 4], f + values[i + 5], g + values[i + 6], h + values[i + 7]
         total = ((a + b) + (c + d)) + ((e + f) + (g + h))
-    for i in range(whole, n):
+    for i in range(whole, start + n):
         total += values[i]
     return total
 
@@ -81,13 +80,15 @@ def _activate(out: Array, bias: Array, kind: int) -> None:
             value = cells[i * width + j] + shift[j]
             cells[i * width + j] = 1.0 / (1.0 + np.exp(-value)) if kind == LOGISTIC else value
         if kind == SOFTMAX:
-            largest = out[i].max()
+            largest = -np.inf
+            for j in range(width):
+                largest = max(largest, cells[i * width + j])
             for j in range(width):
                 cells[i * width + j] -= largest
     if kind == SOFTMAX:
         _exponentiate(out)
         for i in range(n_rows):
-            total = _pairwise_sum(out[i])
+            total = _pairwise_sum(cells, i * width, width)
             for j in range(width):
                 cells[i * width + j] /= total
 
@@ -161,7 +162,7 @@ def _backward(layout: Layout, network: Array, X: Array, scratch: Scratch) -> Non
         fan_in, width = weights.shape
         if width == 1:
             np.dot(below.T, delta.reshape(-1), gradient.reshape(-1))
-            bias_gradient[0] = _pairwise_sum(delta.reshape(-1))
+            bias_gradient[0] = _pairwise_sum(pointer(delta), np.int64(0), n_rows)
         else:
             if layout.sparse[layer, FLIPPED_GRADIENT]:
                 multiply(delta, np.bool_(True), below, np.bool_(False), scratch.flipped)

@@ -74,6 +74,11 @@ class Invocation:
         """The generic executor's, or else empty."""
         return getattr(self._workflow.executor_settings, "submit_cmd", None) or ""
 
+    def default_resource(self, name: str, wildcards: Any, **job: Any) -> Any:
+        """What --default-resources gives a job, or None. A rule that names a resource loses it."""
+        default = self._workflow.resource_settings._parsed_default_resources.get(name)
+        return default.evaluate(wildcards, **job).value
+
     def default_to_commands(self, status: str, cancel: str) -> None:
         settings = self._workflow.executor_settings
         settings.status_cmd, settings.cancel_cmd = (

@@ -54,6 +54,20 @@ class Estimated:
             session.step(rule, wildcards), attempt
         )
 
+    def requested(self, rule: str) -> dict[str, Callable[..., Any]]:
+        """Any further resources that the study's models ask for."""
+        session = self.session
+
+        def amount(name: str) -> Callable[..., Any]:
+            def of_job(wildcards: Any, **job: Any) -> Any:
+                own = session.estimates.requested(session.step(rule, wildcards))
+                return own.get(name, session.invocation.default_resource(name, wildcards, **job))
+
+            return of_job
+
+        names = {name for model in session.plan.study.models.values() for name in model.resources}
+        return {name: amount(name) for name in sorted(names - {"mem_mb", "runtime"})}
+
     def attempt(self) -> Callable[..., int]:
         return lambda wildcards, attempt: attempt
 

@@ -20,7 +20,7 @@ from bakeoff.study.resolved import Estimator, ResolvedStudy
 from bakeoff.study.schema import Preparation, Source
 from bakeoff.study.sharing import shareable
 
-_NOT_TUNED = {"title", "time_limit", "effort", "inputs"}
+_NOT_TUNED = {"title", "time_limit", "resources", "effort", "inputs"}
 _SAFE_TO_FORK = ("sklearn", "lightgbm", "xgboost", "catboost")
 
 
@@ -307,7 +307,7 @@ class Plan:
                 for step in results
             ],
             files=files,
-            versions={k: v for m in models for k, v in fingerprints.model_versions(m).items()},
+            libraries=sorted({name for m in models for name in fingerprints.model_versions(m)}),
             causes=self.causes,
             environment=self.environment,
         )

@@ -1,7 +1,7 @@
 """Estimates of each job's time and memory, to order jobs and to ask a scheduler for enough."""
 
 import os
-from math import ceil
+from math import ceil, prod
 from pathlib import Path
 
 from bakeoff.data.summary import Summary
@@ -12,6 +12,8 @@ from bakeoff.study.partition import Partition, Scheme
 
 _UNKNOWN_CELLS = 100_000
 _SHORT_SECONDS = 120
+_MB_PER_READ_CELL, _MB_PER_FITTED_CELL = 1e-4, 4e-4
+_READ_THE_WHOLE_FILE = ("download", "prepare", "prepare_external", "finalize")
 _EARLY_RULES = {"download": 4, "prepare": 3, "audit": 2, "prepare_external": 2, "split": 1}
 
 
@@ -19,23 +21,37 @@ class Estimates:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self._units: dict[str, int] = {}
-        self._cells = {name: self._count_cells(name) for name in plan.study.datasets}
+        self._cells: dict[str, float] = {}
+        # Before any sample is drawn.
+        self._file_cells: dict[str, float] = {}
+        for name in plan.study.datasets:
+            self._count_cells(name)
         self._n_searches = sum(step.is_waiting for step in plan.of("tune"))
         self._n_tuples = len(plan.of("tune"))
 
-    def _count_cells(self, name: str) -> float:
+    def _count_cells(self, name: str) -> None:
         prepare, dataset = self.plan.step("prepare", Place(name)), self.plan.study.datasets[name]
         if not prepare.is_stale:
             summary = Summary.read(Path(prepare.outputs["summary"]))
             self._units[name] = summary.n_groups or summary.rows
-            return cells_of(summary)
+            self._cells[name], self._file_cells[name] = cells_of(summary), prod(summary.file_shape)
+            return
+        self._cells[name] = self._file_cells[name] = _UNKNOWN_CELLS
         for source in dataset.source:
             if source.shape:
-                return min(source.shape[0], dataset.sample or 1e12) * source.shape[1]
+                n_rows, n_columns = source.shape
+                self._cells[name] = min(n_rows, dataset.sample or n_rows) * n_columns
+                self._file_cells[name] = n_rows * n_columns
+                return
             if os.path.isfile(source.location):
                 is_packed = not source.location.endswith((".csv", ".tsv", ".txt"))
-                return os.path.getsize(source.location) / (1 if is_packed else 4)
-        return _UNKNOWN_CELLS
+                cells = os.path.getsize(source.location) * (2 if is_packed else 0.3)
+                self._cells[name] = self._file_cells[name] = cells
+                return
+
+    def requested(self, step: Step) -> dict[str, int | str]:
+        model = step.place.model
+        return self.plan.study.models[model].resources if model else {}
 
     def cells(self, step: Step) -> float:
         return self._cells.get(step.place.dataset or "") or max(self._cells.values())
@@ -64,10 +80,16 @@ class Estimates:
         return 1 if self.seconds(step) < 5 else max(1, cores // max(1, self._n_searches))
 
     def mem_mb(self, step: Step, threads: int, attempt: int) -> int:
-        return ceil((1000 + self.cells(step) * 4e-4) * threads * 2 ** (attempt - 1))
+        data = self.cells(step) * _MB_PER_FITTED_CELL
+        if step.rule in _READ_THE_WHOLE_FILE:
+            whole = self._file_cells.get(step.place.dataset or "") or max(self._file_cells.values())
+            data = whole * (_MB_PER_FITTED_CELL if step.place.model else _MB_PER_READ_CELL)
+        first_try = self.requested(step).get("mem_mb") or ceil((1000 + data) * threads)
+        return int(first_try) * 2 ** (attempt - 1)
 
     def minutes(self, step: Step, attempt: int) -> int:
-        return ceil((5 + 5 * self.seconds(step) / 60) * 3 ** (attempt - 1))
+        first_try = self.requested(step).get("runtime") or ceil(5 + 5 * self.seconds(step) / 60)
+        return int(first_try) * 3 ** (attempt - 1)
 
     def group(self, step: Step) -> str:
         """On a cluster a tuple's two jobs are submitted as one, and short tuples in bundles."""
@@ -76,4 +98,4 @@ class Estimates:
         if step.rule == "blend":
             return "blends"
         is_short = self.seconds(self.plan.step("tune", step.place)) < _SHORT_SECONDS
-        return "short" if is_short else "long"
+        return "short" if is_short and not self.requested(step) else "long"

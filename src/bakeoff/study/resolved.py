@@ -49,6 +49,7 @@ class ResolvedModel(Estimator):
     cutoff: float | Literal["tuned", "balanced"] | Reaching | None
     inputs: list[str]
     time_limit: float | None
+    resources: dict[str, int | str] = {}
     title: str
     effort: float
 

@@ -188,6 +188,7 @@ def _resolve_model(
         cutoff=None if cutoff == "none" else cutoff,
         inputs=model.inputs,
         time_limit=model.time_limit,
+        resources=model.resources,
         title=model.title or (name if model.learner else learner.title),
         effort=learner.effort,
     )
@@ -243,7 +244,7 @@ def _departures(ours: ResolvedStudy, original_name: str | None) -> list[str]:
     theirs = _resolve_protocol(load_study([find_study(original_name)]))
     keys = ("seeds", "folds", "validation", "metric", "select", "scaling")
     changed = [key for key in keys if getattr(ours, key) != getattr(theirs, key)]
-    harmless = ("source", "class_names", "title", "citation", "time_limit")
+    harmless = ("source", "class_names", "title", "citation", "time_limit", "resources")
     for section in ("datasets", "models"):
         own, original = getattr(ours, section), getattr(theirs, section)
         for name in sorted(own.keys() & original.keys()):

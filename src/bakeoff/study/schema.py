@@ -54,6 +54,17 @@ def _known_encoding(name: str) -> str:
     return name
 
 
+def _usable_resources(resources: dict[str, int | str]) -> dict[str, int | str]:
+    for name, value in resources.items():
+        if not name.isidentifier() or name in ("threads", "try_number", "retries_left"):
+            raise ValueError(f"{name!r} cannot name a resource. Write one such as gpu or mem_mb")
+        if name in ("mem", "mem_mib"):
+            raise ValueError("write the memory in megabytes, as mem_mb")
+        if name in ("mem_mb", "runtime") and (isinstance(value, str) or value < 1):
+            raise ValueError(f"write {name} as a whole number from 1, not {value!r}")
+    return resources
+
+
 def _in_order(values: list[Any]) -> list[Any]:
     if len(set(values)) < len(values):
         raise ValueError("a value is listed twice; remove the repeat")
@@ -260,6 +271,8 @@ class Model(Section):
     """From which probability class 1 is predicted; or `tuned`, `balanced`, `{sensitivity: S}`."""
     time_limit: Annotated[float, Field(gt=0)] | None = None
     """Seconds that each of this model's jobs may take before it counts as failed."""
+    resources: Annotated[dict[str, int | str], AfterValidator(_usable_resources)] = {}
+    """Snakemake resources for this model's jobs, such as `gpu`, `mem_mb` or `runtime` (minutes)."""
     inputs: Texts = []
     """Data files that the estimator reads. A change in one refits the model."""
     optional: bool = False

@@ -97,7 +97,8 @@ class AggregateSettings(Record):
     study: ResolvedStudy
     tuples: list[TupleFiles]
     files: dict[str, DatasetFiles]
-    versions: dict[str, str]
+    # The distributions that the models come from.
+    libraries: list[str]
     causes: Causes
     # The fingerprint of the conda environment that jobs ran in, if they did.
     environment: str

@@ -28,7 +28,7 @@ def test_spellings_that_are_each_common_are_different_values(values):
 
 
 def test_postcodes_with_leading_zeros_are_codes():
-    assert column(["01271", "99722", "10115"] * 20).table.features[0].levels == [
+    assert sorted(column(["01271", "99722", "10115"] * 20).table.features[0].levels) == [
         "01271",
         "10115",
         "99722",

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
+from scipy import stats
 from sklearn import metrics as sk
 from sklearn.base import is_classifier
 from sklearn.ensemble import RandomForestClassifier
@@ -228,3 +229,46 @@ def test_a_sampled_study_ships_the_model_that_was_validated(frame):
     write_study(study | {"models": {"near": {"learner": "knn"}}})
     with pytest.raises(SystemExit, match="changed since it last ran"):
         predict(frame)
+
+
+def test_variants_are_tested_and_calibrated_on_a_second_cohort_of_one_site(frame):
+    frame["site"] = np.arange(len(frame)) % 4
+    other = other_hospital(400).assign(site=9)
+    other.to_csv("other.csv", index=False)
+    variants = {"clinical": {"columns": ["age", "ward"]}, "with-lab": {}}
+    keys = {"test": "other.csv", "group": "site", "positive": "ill", "variants": variants}
+    run_stages(small_study(frame, keys, partitions=["loo"]), report=True)
+    hits = [
+        predict(other, "--dataset", f"t/{name}").predicted == other.outcome
+        for name in ("with-lab", "clinical")
+    ]
+    expected = stats.ttest_rel(*(each.astype(float) for each in hits))
+    low, high = (100 * end for end in expected.confidence_interval())
+    row = pd.read_csv("results/s/tables/variants.csv").iloc[-1]
+    assert row["Tested on"] == "external"
+    assert row["Lead (95% interval)"].endswith(f"({low:.2f} to {high:.2f})")
+    assert Path("results/s/figures/calibration-and-benefit-external.png").is_file()
+    assert "leave-one-group-out" in Path("results/s/summary.txt").read_text()
+
+
+def test_a_colleague_can_say_how_new_rows_are_written(frame):
+    run_stages(small_study(frame))
+    main(["export", "study.yaml", "-o", "model"])
+    clean = frame[:2].assign(seen=pd.Timestamp("2024-02-01"), age=[np.nan, 50])
+    typed = clean.assign(seen=["01/02/2024", "20240201"], age=["TBC", "50"])
+    with pytest.raises(BakeoffError, match=r"load_model\(folder, missing="):
+        bakeoff.load_model("model").predict(typed)
+    model = bakeoff.load_model("model", dayfirst=True, missing=["TBC"])
+    np.testing.assert_array_equal(model.predict_proba(typed), model.predict_proba(clean))
+    with pytest.warns(UserWarning, match="'age' lies outside .* in 1 of 200 rows"):
+        model.predict(frame.assign(age=frame.age.mask(frame.index == 7, -9)))
+
+
+def test_compare_is_quiet_in_a_notebook_and_names_outliers(frame, monkeypatch, capfd):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    frame["outcome"] = frame.age.mask(frame.index == 7, 5000) + 0.5 * (frame.index % 97)
+    results = bakeoff.compare(frame, "outcome", models=["ridge"], progress=False)
+    assert capfd.readouterr().out == ""
+    assert "comes from 1 of 200 rows" in " ".join(repr(results).split())
+    assert results.leaderboard["Test RMSE"].dtype == float
+    assert results.figures["predicted"]._repr_png_().startswith(b"\x89PNG")

@@ -338,3 +338,22 @@ def test_a_declared_category_with_only_its_own_effect_raises_no_question():
     frame["lecturer"], frame["dept"] = lecturer, lecturer % 12
     frame["outcome"] = random.normal(size=300)[lecturer] + random.normal(0, 2, 4000)
     assert not leaks(frame, metric="r2", categorical=["lecturer", "dept"])
+
+
+def test_whole_numbers_that_never_tie_by_design_are_an_id_under_any_name():
+    random = np.random.default_rng(0)
+    frame = patients(600).assign(
+        lfd=random.permutation(1500)[:600] + 7000, paid=random.permutation(10**6)[:600]
+    )
+    assert summary_of(frame).left_out == {"lfd": "it numbers the rows"}
+
+
+def test_a_give_away_is_found_on_few_rows_and_behind_its_twin():
+    random = np.random.default_rng(0)
+    frame = patients(90).assign(grams=np.sort(random.normal(2800, 700, 90)).round())
+    frame["outcome"] = frame.grams < 2500
+    assert leaks(frame.drop(columns="seen"))["giveaway"].remedy == {"drop": ["grams"]}
+    frame = patients(600)
+    frame["spent"] = (frame.outcome == "ill") * random.uniform(1, 9, 600).round(2)
+    frame["share"] = frame.spent / 10 + random.uniform(0, 0.3, 600)
+    assert leaks(frame)["giveaway"].remedy == {"drop": ["spent", "share"]}

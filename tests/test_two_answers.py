@@ -73,7 +73,7 @@ def test_sets_of_columns_share_splits_and_are_tested_not_averaged(capsys):
     assert list(rows.get_group("t/clinical")) == list(rows.get_group("t/with lab"))
     said = findings(results)
     assert re.search(
-        "t/with lab is 0.3.. ahead of t/clinical. That is more than noise", said["Variants"]
+        r"with lab scores 0.9.* a lead of 0.3.*\. That is more than noise", said["Variants"]
     )
     assert ReportData(results).tables == ["t/with lab"]
     predict(patients())

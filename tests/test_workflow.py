@@ -90,7 +90,7 @@ def test_the_documented_rule_of_ones_own_and_a_replaced_input(frame):
     write_study(study)
     module = documented("## As a module")
     Path("Snakefile").write_text(module + documented("## A rule of your own"))
-    run([*SNAKEMAKE, "--cores", 2, "all_mistakes"])
+    cli("run", "study.yaml", "all_mistakes", "--snakefile", "Snakefile")
     mistakes = pd.read_csv("results/patients/jobs/t/b/0.8/1/lr/mistakes.csv")
     assert len(mistakes) and (mistakes.actual != mistakes.predicted).all()
     cli("clean", "study.yaml")

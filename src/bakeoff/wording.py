@@ -49,8 +49,9 @@ def with_span(value: float, bounds: tuple[float, float] | None, metric: str) -> 
 
 
 def amount(value: float) -> str:
-    """A value of the user's table, to three digits or to the unit."""
-    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", MINUS, value < 0)
+    """A value of the user's table, to three digits or to the unit. Four digits may be a year."""
+    form = ",.0f" if abs(value) >= 10_000 else ".0f" if abs(value) >= 100 else ".3g"
+    return format(value, form).replace("-", MINUS, value < 0)
 
 
 def metric_label(metric: str) -> str:

@@ -1,5 +1,6 @@
 """A data set's own rows, for the parts of a report that describe them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +37,11 @@ class Cohort:
     def _raw(self) -> RawTable:
         origin = Origin.read(self.folder / self.files.origin)
         return read_download(self.folder / self.files.raw, origin, self.settings)
+
+    def in_order(self, column: str, levels: Iterable[str]) -> list[str]:
+        """In the order of their codes, if the file labels its values."""
+        declared = list(self.table.schema.aliases.get(column, {}).values())
+        return sorted(levels, key=lambda level: [*declared, level].index(level))
 
     def labels(self, column: str, *, is_name: bool = False) -> pd.Series:
         """By row number, each row's value as text. An amount with many values is cut in thirds."""

@@ -60,5 +60,7 @@ def elo_ratings(merit: pd.DataFrame) -> pd.DataFrame:
     ratings = 400 * np.log10(strengths)
     ratings += 1000 - ratings.mean(axis=1, keepdims=True)
     low, high = np.quantile(ratings[1:], [0.025, 0.975], axis=0)
+    if n < FEWEST_DATASETS:  # so few can be resampled in too few ways
+        low = high = np.nan
     table = pd.DataFrame({"rating": ratings[0], "low": low, "high": high}, merit.columns)
     return table.sort_values("rating", ascending=False, kind="stable")

@@ -54,7 +54,11 @@ def _shift(feature: Feature, ours: pd.Series, theirs: pd.Series) -> Shift:
     compared: dict[str | None, list[pd.Series]] = {}
     if feature.kind == "category":
         common = {*ours.value_counts().index[:20], *theirs.value_counts().index[:20]}
-        compared = {level: [ours == level, theirs == level] for level in sorted(common)}
+        compared = {
+            level: [each.dropna() == level for each in (ours, theirs)] for level in sorted(common)
+        }
+    elif feature.kind == "flag":
+        compared["yes"] = [ours, theirs]
     elif feature.kind != "text":
         compared[None] = [pd.Series(parts_of(feature, each)[0]) for each in (ours, theirs)]
     compared["empty"] = [ours.isna(), theirs.isna()]

@@ -26,8 +26,9 @@ class Pair:
 
     first: str
     second: str
+    scores: tuple[float, float]
     margin: float
-    test: paired.Difference | None
+    test: paired.Difference | None = None
     interval: Interval | None = None
 
     @property
@@ -84,15 +85,21 @@ class Standings(Scoreboard):
         """Under any metric, whether or not the study lists it."""
         return summarise(self._resamples(self.runs(dataset, model), metric), metric or self.metric)
 
+    def _on_test_table(
+        self, dataset: str, model: str, test: str, metric: str
+    ) -> list[paired.Resample]:
+        """Of the first seed's model, which is the one that ships."""
+        at = list(self.record.external[dataset]).index(test)
+        runs = self.runs(dataset, model, EXTERNAL)
+        return [run.resamples(metric)[at] for run in runs if run.seed == self.study.seeds[0]]
+
     def external_scores(
         self, dataset: str, model: str, metric: str | None = None
     ) -> dict[str, Summarised]:
-        """Of the first seed's model, which is the one that ships."""
-        metric, seed = metric or self.metric, self.study.seeds[0]
-        runs = [run for run in self.runs(dataset, model, EXTERNAL) if run.seed == seed]
+        metric = metric or self.metric
         return {
-            name: summarise([run.resamples(metric)[at] for run in runs], metric)
-            for at, name in enumerate(self.record.external.get(dataset, {}))
+            test: summarise(self._on_test_table(dataset, model, test, metric), metric)
+            for test in self.record.external.get(dataset, {})
         }
 
     def allowing_for_choice(self, dataset: str) -> Summarised | None:
@@ -136,8 +143,11 @@ class Standings(Scoreboard):
             self._pairs[dataset] = _adjusted(pairs[:n_first]) + _adjusted(pairs[n_first:])
         return self._pairs[dataset]
 
-    def variant_pairs(self, base: str) -> dict[str, list[Pair]]:
-        """By model, the leading variant against each other one that has the same target."""
+    def variant_pairs(self, base: str, test: str | None = None) -> dict[str, list[Pair]]:
+        """By model, the leading variant against each other one that has the same target.
+
+        They are compared at the headline partition, or else on the `test` table.
+        """
         first = self.leading_variant(base)
         others = [
             name
@@ -145,10 +155,11 @@ class Standings(Scoreboard):
             if name != first
             and self.data[name].target == self.data[first].target
             and self.data[name].classes == self.data[first].classes
+            and (test is None or test in self.record.external.get(name, {}))
         ]
         found = {
             model: [
-                self._pair(first, other, (first, model), (other, model))
+                self._pair(first, other, (first, model), (other, model), test)
                 for other in others
                 if model in self.order(other)
             ]
@@ -157,15 +168,27 @@ class Standings(Scoreboard):
         return {model: _adjusted(pairs) for model, pairs in found.items()}
 
     def _pair(
-        self, first: str, second: str, ours: tuple[str, str], theirs: tuple[str, str]
+        self,
+        first: str,
+        second: str,
+        ours: tuple[str, str],
+        theirs: tuple[str, str],
+        test: str | None = None,
     ) -> Pair:
-        margin = float(round(self.merit.at[ours] - self.merit.at[theirs], paired.TIE_DIGITS))
-        differences = paired.differences(*(self._resamples(self.runs(*k)) for k in (ours, theirs)))
-        if not (differences and (estimate := paired.estimate(differences))):
-            return Pair(first, second, margin, None)
-        low, high = sorted(self.direction * end for end in estimate.interval())
-        test = estimate.compare(self.direction, self.negligible(ours[0]))
-        return Pair(first, second, margin, test, (low, high))
+        if test is None:
+            sides = [self._resamples(self.runs(*side)) for side in (ours, theirs)]
+            own, other = (self.direction * self.merit.at[side] for side in (ours, theirs))
+        else:
+            sides = [self._on_test_table(*side, test, self.metric) for side in (ours, theirs)]
+            own, other = (mean([each.score for each in side]) for side in sides)
+        margin = float(round(self.direction * (own - other), paired.TIE_DIGITS))
+        pair = Pair(first, second, (own, other), margin)
+        differences = paired.differences(*sides)
+        if differences and (estimate := paired.estimate(differences)):
+            low, high = sorted(self.direction * end for end in estimate.interval())
+            pair.test = estimate.compare(self.direction, self.negligible(ours[0]))
+            pair.interval = low, high
+        return pair
 
     @cached_property
     def normalised(self) -> pd.DataFrame:

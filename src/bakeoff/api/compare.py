@@ -17,12 +17,12 @@ from bakeoff.data.raw import distinct_names
 from bakeoff.data.summary import Origin
 from bakeoff.drafting.dataset import DatasetDraft
 from bakeoff.drafting.writing import Wishes, write_study
-from bakeoff.errors import BakeoffError, nearest
+from bakeoff.errors import BakeoffError
 from bakeoff.files import Json, atomic, slug, write_text
 from bakeoff.runner.launch import PROGRESS, PROGRESS_PREFIX
 from bakeoff.runner.locking import lock_results
 from bakeoff.study.loading import validate
-from bakeoff.study.schema import Dataset, Study
+from bakeoff.study.schema import Dataset, Study, unknown_key
 
 
 def compare(
@@ -81,7 +81,7 @@ def compare(
         "extends",
     }
     if unknown := keys.keys() - known:
-        raise BakeoffError(f"compare: unknown key {min(unknown)!r}. {nearest(min(unknown), known)}")
+        raise BakeoffError(f"compare: {unknown_key(min(unknown), known)}")
     content = _as_parquet(frame)
     default = f"{slug(str(target))}-{hashlib.sha256(content).hexdigest()[:6]}"
     name = slug(str(keys.pop("name", default)))

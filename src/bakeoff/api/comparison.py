@@ -2,9 +2,10 @@
 
 import contextlib
 import html
+import io
 import tempfile
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ import pandas as pd
 from bakeoff.analysis.results import Results
 from bakeoff.errors import BakeoffError
 from bakeoff.files import read_json
+from bakeoff.wording import ABSENT, MINUS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -54,14 +56,18 @@ class Comparison(Results):
         from bakeoff.report.leaderboard import leaderboard
 
         header, rows = leaderboard(self._data)
-        return pd.DataFrame(rows, columns=header).set_index(header[0])
+        table = pd.DataFrame(rows, columns=header).set_index(header[0])
+        return table.apply(_as_numbers)
 
     @cached_property
     def figures(self) -> dict[str, "Figure"]:
         from bakeoff.report.rendering import draw_figures
 
         with tempfile.TemporaryDirectory() as scratch:
-            return draw_figures(self._data, Path(scratch))
+            figures = draw_figures(self._data, Path(scratch))
+        for figure in figures.values():  # a notebook has no other way until pyplot is imported
+            vars(figure)["_repr_png_"] = partial(_as_png, figure)
+        return figures
 
     def model(self, name: str | None = None, dataset: str | None = None) -> "FinalModel":
         """A model fitted on all labelled rows: the one that `bakeoff predict` uses.
@@ -145,6 +151,18 @@ class Comparison(Results):
             if summary.is_file()
             else f"<results in {self.folder}>"
         )
+
+
+def _as_numbers(cells: pd.Series) -> pd.Series:
+    """A column of scores as the report rounds them. Any other column stays text."""
+    plain = cells.str.replace(",", "").str.replace(MINUS, "-").mask(cells.isin(["failed", ABSENT]))
+    numbers = pd.to_numeric(plain, errors="coerce")
+    return numbers if numbers.count() == plain.count() else cells
+
+
+def _as_png(figure: "Figure") -> bytes:
+    figure.savefig(picture := io.BytesIO(), format="png", dpi=110)
+    return picture.getvalue()
 
 
 def load(folder: str | Path) -> Comparison:

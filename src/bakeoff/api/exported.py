@@ -4,16 +4,20 @@ import pickle
 import warnings
 from importlib import metadata
 from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
 
 from bakeoff import __version__
 from bakeoff.errors import BakeoffError
 from bakeoff.files import read_json, sha256
 from bakeoff.models.final import FinalModel
+from bakeoff.study.schema import Reading
 
 MODEL, MANIFEST = "model.pkl", "manifest.json"
 
 
-def load_model(folder: str | Path) -> FinalModel:
+def load_model(folder: str | Path, **reading: Any) -> FinalModel:
     """Load what `bakeoff export` wrote. **This runs code from the folder**, as any pickle does.
 
     A warning names each library whose version differs from the export's.
@@ -22,6 +26,9 @@ def load_model(folder: str | Path) -> FinalModel:
     ----------
     folder : str or Path
         A folder from someone you trust.
+    **reading
+        How the new rows are written, where they leave it open: `dayfirst`, `decimal`,
+        `first_year`, or `missing` for further spellings of an empty cell.
 
     Returns
     -------
@@ -61,6 +68,15 @@ def load_model(folder: str | Path) -> FinalModel:
         raise BakeoffError(
             f"The model does not load here ({type(error).__name__}: {error}). {advice}"
         ) from error
+    trained = loaded.schema.reading
+    try:
+        chosen = Reading.model_validate(trained.model_dump() | reading)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = first["loc"][0] if first["loc"] else "load_model"
+        raise BakeoffError(f"{where}: {first['msg'].removeprefix('Value error, ')}") from None
+    chosen.missing = list(dict.fromkeys(trained.missing + chosen.missing))
+    loaded.schema = loaded.schema.model_copy(update={"reading": chosen})
     return loaded
 
 

@@ -35,10 +35,12 @@ _KINDS = {
 def main(arguments: Namespace) -> None:
     plan = make_plan([find_study(arguments.study)])
     with lock_results(plan.folder):
-        prepare_data(plan)
-    for step in plan.of("audit"):
+        refusals = prepare_data(plan)
+    for step in (each for each in plan.of("audit") if not each.is_waiting):
         summary = Audited.read(Path(step.outputs["audit"]))
         print(*describe_dataset(str(step.place.dataset), summary), "", sep="\n")
+    if refusals:
+        raise BakeoffError("\n".join(refusals))
     for step in plan.of("prepare_external"):
         found = External.read(Path(step.outputs["shift"]))
         heading = f"{step.place.dataset}, test table {step.place.test}: {found.rows:,} rows"
@@ -79,6 +81,8 @@ def _rehearse(plan: Plan) -> None:
 
 def describe_dataset(name: str, summary: Audited) -> list[str]:
     counts = [f"{label}: {n:,}" for label, n in zip(summary.classes, summary.counts, strict=True)]
+    if len(counts) == 2:
+        counts[1] += ", the positive class"
     header, *rows = ([w.shorten(" ".join(c.split()), 19) for c in row] for row in summary.preview)
     lines = [
         f"Target {summary.target!r}: {'; '.join(counts) or 'a quantity'}",

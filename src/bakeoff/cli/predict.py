@@ -39,6 +39,8 @@ def main(arguments: Namespace) -> None:
         said, notes = model.respond(raw, reading)
     except BakeoffError as error:
         raise with_options(error, arguments) from error
+    # Statistics packages and workbooks store an ID as a float.
+    given = given.convert_dtypes(convert_string=False, convert_floating=False)
     columns = model.as_columns(said)
     if arguments.id:
         columns = {"predicted": columns["predicted"]}

@@ -21,7 +21,9 @@ _PLAIN_EVERY = 30
 @contextmanager
 def show_progress(terminal: IO[str]) -> Iterator[None]:
     finished = threading.Event()
-    watcher = threading.Thread(target=_watch, args=(Console(file=terminal), finished), daemon=True)
+    # Left to itself, it would take the FORCE_COLOR that notebooks set for a terminal.
+    console = Console(file=terminal, force_terminal=terminal.isatty())
+    watcher = threading.Thread(target=_watch, args=(console, finished), daemon=True)
     watcher.start()
     try:
         yield

@@ -182,7 +182,7 @@ class Columns:
                 f"In column {name!r}, years of two digits were read as {years.min()} to "
                 f"{years.max()}. `first_year` changes that."
             )
-        found.values = cells.spread(found.values, np.datetime64("NaT"))
+        found.values = cells.spread(found.values, np.datetime64("NaT", "us"))
         return _dated(name, found)
 
     def _durations(self, name: str, cells: Cells, like: Feature | None) -> Column | None:

@@ -68,7 +68,11 @@ def parse(cells: pd.Series, name: str, dayfirst: bool | None, first_year: int | 
         values[rows] = moments.dt.tz_localize(None).to_numpy(UNIT)
     if year_last.any():  # pandas swaps day and month of a cell that only fits the other order
         months = cells[year_last].str.extract(_YEAR_LAST)[2 if dayfirst else 0].astype(int)
-        values[np.flatnonzero(year_last)[months > 12]] = np.datetime64("NaT")
+        values[np.flatnonzero(year_last)[months > 12]] = np.datetime64("NaT", "us")
+    compact = cells.str.fullmatch(r"(?:19|20)\d{6}").to_numpy(bool)
+    values[compact] = pd.to_datetime(cells[compact], format="%Y%m%d", errors="coerce").to_numpy(
+        UNIT
+    )
     # Among dates, a number such as 45292 is a spreadsheet's cell that lost its format.
     serials = cells.str.fullmatch(r"[1-7]\d{4}").to_numpy(bool)
     values[serials] = _SERIAL_ORIGIN + cells[serials].to_numpy(int).astype("timedelta64[D]")

@@ -20,9 +20,12 @@ _LIKE_AN_ID = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|mrn)($|[\W_]))|[a-z]I[Dd]$"
     r"|(?i:^(index|idx|row|no\.?|nr|#|unnamed.*|column 1|row.?(number|no|num|names?))$)"
     rf"|(?i:^({_SUBJECTS})[\W_]*(id|no|nr|num|number|code|key|name|ref)?[\W_]*$)"
+    r"|(?i:^(p|pt|pat|study|case|rec|record|sample)(id|no|nr|num)$)"
     r"|(?i:[\W_](no|nr|urn|chi|nhs)\W*$|#$)"
 )
 _FEWEST_VALUES = 20
+# Amounts tie at least half as often as they differ by one, so this many steps and no tie is design.
+_FEWEST_STEPS_OF_ONE = 40
 
 
 def is_named_like_identifier(name: str) -> bool:
@@ -63,9 +66,10 @@ def names_single_rows(column: Column) -> str | None:
     if n_values < min(_FEWEST_VALUES, len(column.values)) or n_values < 0.9 * len(present):
         return None
     if column.feature.kind == "number" and n_values == len(column.values):
-        is_consecutive = present.max() - present.min() == n_values - 1
-        in_order = present.is_monotonic_increasing or present.is_monotonic_decreasing
-        if is_consecutive and (0 <= present.min() <= 2 or (in_order and n_values > 200)):
+        steps_of_one = (np.diff(np.sort(present)) == 1).sum()
+        counts_up = steps_of_one == n_values - 1 and 0 <= present.min() <= 2
+        # In a shorter table, it may be the year.
+        if counts_up or (n_values > 200 and steps_of_one >= _FEWEST_STEPS_OF_ONE):
             return "it numbers the rows"
     if is_named_like_identifier(column.feature.column):
         return "it is named like an identifier, and hardly a value recurs"

@@ -99,6 +99,7 @@ def prepare(raw: RawTable, origin: Origin, settings: Preparation, task: Task) ->
         origin=origin,
         file_shape=raw.cells.shape,
         file_columns=list(raw.cells.columns),
+        descriptions=raw.descriptions,
         target=target_name,
         classes=target.classes,
         counts=np.bincount(table.y, minlength=len(target.classes)).tolist()

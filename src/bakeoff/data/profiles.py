@@ -7,7 +7,7 @@ import pandas as pd
 
 from bakeoff.data.feature import Feature
 
-_OFTEN = 0.2
+_OFTEN, _FAR = 0.2, 0.5
 
 
 @dataclass
@@ -30,6 +30,12 @@ class Profile:
         if self.bounds is None:
             return None
         low, high = self.bounds
-        if (outside := (values < low) | (values > high)).mean() > _OFTEN:
-            return f"lies outside training's {low:g} to {high:g} in {rows(outside)}. Check its unit"
+        outside, margin = (values < low) | (values > high), (high - low) * _FAR
+        # A few new rows pass the old extremes by a little. A code such as -999 passes them by far.
+        is_far = (values < low - margin) | (values > high + margin) | ((values < 0) & (low >= 0))
+        if outside.mean() > _OFTEN or is_far.any():
+            return (
+                f"lies outside training's {low:g} to {high:g} in {rows(outside)}. Check its unit, "
+                "and its codes for a missing value"
+            )
         return None

@@ -40,6 +40,8 @@ class RawTable:
     not_features: dict[str, str] = field(default_factory=dict)
     # By column, the other way in which a labelled value may be written, and how it is here.
     aliases: dict[str, dict[str, str]] = field(default_factory=dict)
+    # By column, what the file says that it holds.
+    descriptions: dict[str, str] = field(default_factory=dict)
     separator: str | None = None
     # Set if the file is not Unicode and its encoding was detected.
     detected_encoding: str | None = None

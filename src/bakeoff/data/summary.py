@@ -29,6 +29,8 @@ class Summary(Record):
     origin: Origin
     file_shape: tuple[int, int]
     file_columns: list[str]
+    # The variable labels of a statistics package.
+    descriptions: dict[str, str] = {}
     target: str
     classes: list[str]
     counts: list[int]

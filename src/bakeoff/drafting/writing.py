@@ -121,7 +121,11 @@ def _hints(summary: Summary) -> list[str]:
         hints.append("To use a column that was left out, list it under `keep`.")
     if (dates := [n for n, kind in summary.kinds.items() if kind == "date"]) and not summary.time:
         hints.append(f"To test only on later rows, add `{w.line({'time': dates[0]})}`.")
-    return [*hints, "Whole numbers that are codes, not amounts, belong under `categorical`."]
+    return [
+        *hints,
+        "Whole numbers that are codes, not amounts, belong under `categorical`.",
+        "To compare sets of columns, add `variants: {few: {columns: [...]}, all: {}}`.",
+    ]
 
 
 def _comment(text: str, indent: int = 0) -> list[str]:

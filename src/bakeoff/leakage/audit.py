@@ -114,33 +114,38 @@ class _Audit:
         times = {f.column: parts_of(f, self.table.X[f.column])[0] for f in dates}
         return {name: each for name, each in times.items() if orders_rows(each)}
 
-    def giveaways(self, subjects: list[tuple[Suspect, Finding]]) -> Iterator[Finding]:
+    def giveaways(self, subjects: list[tuple[Suspect, Finding]]) -> list[Finding]:
         table, forest = self.table, self.forest
         groups = subjects[0][0].groups if subjects else self.view.groups
         groups = np.arange(len(table.y)) if groups is None else groups
         halves = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % 2
         check = Giveaways(forest.X, table.y, bool(table.classes), halves)
         is_amount = [f.kind != "category" for f in table.features for _ in part_names(f)]
-        places, how = check.alone(), "all but gives away"
-        if not places:
-            places, how = check.together(np.array(is_amount)), "together determine"
+        if places := check.alone():
+            found = self._giveaway(places, together=False)
+            # Once the study keeps a give-away, its stand-ins raise no further question.
+            if not found and not self.kept & set(forest.columns[places]):
+                found = self._giveaway(sorted({*places, *check.stand_ins()}), together=False)
+        else:
+            found = self._giveaway(check.together(np.array(is_amount)), together=True)
+        return [found] if found else []
+
+    def _giveaway(self, places: list[int], together: bool) -> Finding | None:
         dates = self._ordering_dates()  # a trend is a question of time
-        names = [n for n in dict.fromkeys(forest.columns[places].tolist()) if n not in dates]
-        is_settled = self.kept >= set(names) or (
-            how.startswith("together") and self.kept & set(names)
-        )
+        names = [n for n in dict.fromkeys(self.forest.columns[places].tolist()) if n not in dates]
+        is_settled = self.kept >= set(names) or (together and self.kept & set(names))
         names = names if is_settled else [name for name in names if name not in self.kept]
         closed = replace(self.view, without=frozenset(names))
-        if not names or not (gap := forest.gap(self.view, closed)) or not gap.is_material:
-            return
-        each = "each " if len(names) > 1 and not how.startswith("together") else ""
-        detail = f"{w.join(map(repr, names), 6)} {each}{how} the target"
+        if not names or not (gap := self.forest.gap(self.view, closed)) or not gap.is_material:
+            return None
+        alone = "each all but gives away" if names[1:] else "all but gives away"
+        how = "together determine" if together else alone
+        detail = f"{w.join(map(repr, names), 6)} {how} the target"
         finding = self._finding("giveaway", detail, {"drop": names}, gap)
-        if is_settled or len(names) == len(table.features):
-            yield finding.model_copy(update={"is_question": False})
-        else:
-            self.view = closed
-            yield finding
+        if is_settled or len(names) == len(self.table.features):
+            return finding.model_copy(update={"is_question": False})
+        self.view = closed
+        return finding
 
     def stated_ties(self) -> list[Finding]:
         """What the study's own `time`, `blocks` or `group` is worth."""

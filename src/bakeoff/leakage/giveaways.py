@@ -1,6 +1,7 @@
 """Columns that, alone or a few together, all but are the target."""
 
 import warnings
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from bakeoff.leakage.quick_forest import BLANK
 
 _GIVES_AWAY, _WORTH_A_TREE, _EXACT = 0.97, 0.8, 0.9995
+_COMES_CLOSE, _FEWEST_PARTED = 0.9, 20
 _MOST_ROWS, _MOST_TOGETHER, _FEWEST_FOR_A_RULE = 4000, 4, 200
 
 
@@ -25,10 +27,24 @@ class Giveaways:
     def alone(self) -> list[int]:
         return [
             at
-            for at, promise in enumerate(self._neighbour_scores())
-            if (promise >= _WORTH_A_TREE and self._tree_score([at], 64) >= _GIVES_AWAY)
+            for at, promise in enumerate(self._promises)
+            if (promise >= _WORTH_A_TREE and self._reveals(at))
             or (self.classifies and _marks_one_class(self.all_X[:, at], self.all_y))
         ]
+
+    def stand_ins(self) -> list[int]:
+        """Columns that come close, and would take a give-away's place if it alone were dropped."""
+        promising = np.flatnonzero(self._promises >= _WORTH_A_TREE).tolist()
+        return [at for at in promising if self._tree_score([at], 64) >= _COMES_CLOSE]
+
+    def _reveals(self, at: int) -> bool:
+        """On few rows, two halves can miss a cut that parts all of them without an error."""
+        X, sizes = self.X[:, [at]], np.unique(self.y, return_counts=True)[1]
+        if self.classifies and len(sizes) > 1 and sizes.min() >= _FEWEST_PARTED:
+            cuts = DecisionTreeClassifier(max_leaf_nodes=len(sizes), random_state=0)
+            if cuts.fit(X, self.y).score(X, self.y) == 1:
+                return True
+        return self._tree_score([at], 64) >= _GIVES_AWAY
 
     def together(self, amounts: np.ndarray) -> list[int]:
         """A few columns whose sum, product or small tree is the target. `amounts` marks numbers."""
@@ -50,7 +66,8 @@ class Giveaways:
             return np.asarray(np.mean([(guess[truth == c] == c).mean(0) for c in set(truth)], 0))
         return np.asarray(1 - ((guess.T - truth) ** 2).mean(-1) / max(truth.var(), 1e-300))
 
-    def _neighbour_scores(self) -> np.ndarray:
+    @cached_property
+    def _promises(self) -> np.ndarray:
         """Of guessing the target from the next row in a column's order. It is quick, and rough."""
         order = np.argsort(self.X, axis=0, kind="stable")
         guesses = np.empty(self.X.shape, self.y.dtype)

@@ -147,7 +147,13 @@ class FinalModel(BaseEstimator):
             raise BakeoffError("The model matches columns by name, so give it a pandas DataFrame.")
         if frame.empty:
             raise BakeoffError("The frame has no rows to predict.")
-        said, notes = self.respond(from_frame(frame), self.schema.reading)
+        try:
+            said, notes = self.respond(from_frame(frame), self.schema.reading)
+        except BakeoffError as error:
+            if not (keys := [key for key in Reading.model_fields if f"`{key}" in str(error)]):
+                raise
+            advice = f"An exported model takes that as load_model(folder, {keys[0]}=...)."
+            raise BakeoffError(f"{error} {advice}") from None
         for note in notes:
             warnings.warn(note, stacklevel=3)
         return said

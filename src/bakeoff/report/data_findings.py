@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from math import isnan
 
 from bakeoff import wording as w
+from bakeoff.analysis.standings import Pair
 from bakeoff.leakage.findings import Audited, Finding
 from bakeoff.report.report_data import ReportData
 from bakeoff.study.schema import Preparation
@@ -22,14 +24,24 @@ def two_answers(s: ReportData) -> str:
         if not (answers := s.two_answers(dataset)):
             continue
         other, forks = answers
-        first = "; ".join(fork.cautious_line for fork in forks)
-        second = "; ".join(dict.fromkeys(fork.as_is_line for fork in forks))
         sentences.append(
             f"On {s.dataset_title[dataset]}, the {s.measure} is {_headline_score(s, dataset)} "
             f"{w.join(fork.cautious for fork in forks)}. On {s.dataset_title[other]}, it is "
-            f"{_headline_score(s, other)} {w.join(fork.as_is for fork in forks)}. For one answer, "
-            f"remove the as-is variant, and either keep `{first}` or replace it with `{second}`."
+            f"{_headline_score(s, other)} {w.join(fork.as_is for fork in forks)}."
         )
+    return " ".join(sentences)
+
+
+def settling_lines(s: ReportData) -> str:
+    sentences = []
+    for dataset in s.scored:
+        if answers := s.two_answers(dataset):
+            first = "; ".join(fork.cautious_line for fork in answers[1])
+            second = "; ".join(dict.fromkeys(fork.as_is_line for fork in answers[1]))
+            sentences.append(
+                f"For one answer on {s.dataset_title[dataset]}, remove the as-is variant, and "
+                f"either keep `{first}` or replace it with `{second}`."
+            )
     return " ".join(sentences)
 
 
@@ -38,24 +50,30 @@ def variants(s: ReportData) -> str:
     sentences = []
     for dataset in s.scored[:_MOST_SPELT_OUT]:
         model, answers = s.order(dataset)[0], s.two_answers(dataset)
-        for pair in s.variant_pairs(s.study.datasets[dataset].base)[model][:_MOST_SPELT_OUT]:
-            if answers and pair.second == answers[0]:
-                continue
-            gap = w.margin(abs(pair.margin), s.metric, like=s.means().at[dataset, model])
-            tested = "They share no test rows that could show the noise."
-            if pair.test:
-                verdict = "is more than noise" if pair.is_clear else "could be noise"
-                tested = f"That {verdict} ({w.p_statement(pair.test.p)})."
-            for test, (theirs, _) in s.external_scores(pair.second, model).items():
-                ours = s.external_scores(dataset, model)[test][0]
-                both = w.join(w.score(each, s.metric) for each in (ours, theirs))
-                tested += f" On {test!r} they score {both}."
-            sentences.append(
-                f"With {s.model_title[model]}, {s.dataset_title[dataset]} is {gap} "
-                f"{'behind' if pair.margin < 0 else 'ahead of'} {s.dataset_title[pair.second]}. "
-                f"{tested}"
-            )
+        for test in (None, *s.further_tests(dataset)):
+            pairs = s.variant_pairs(s.study.datasets[dataset].base, test)[model]
+            opening = f"On {test!r}" if test else f"With {s.model_title[model]}"
+            sentences += [
+                f"{opening}, {_lead(s, pair)}"
+                for pair in pairs[:_MOST_SPELT_OUT]
+                if not (answers and pair.second == answers[0]) and not isnan(pair.margin)
+            ]
     return " ".join(sentences)
+
+
+def _lead(s: ReportData, pair: Pair) -> str:
+    own, other = (w.score(each, s.metric) for each in pair.scores)
+    text = (
+        f"{s.dataset_title[pair.first]} scores {own} and {s.dataset_title[pair.second]} {other}, a "
+        f"lead of {w.margin(pair.margin, s.metric, like=pair.scores[0])}"
+    )
+    if not pair.test:
+        return f"{text}. Their test rows differ, or are too few to show the noise."
+    verdict = "is more than noise" if pair.is_clear else "could be noise"
+    return (
+        f"{text} (95% interval {w.span(pair.interval, s.metric)}). That {verdict} "
+        f"({w.p_statement(pair.test.p)})."
+    )
 
 
 def open_leaks(s: ReportData) -> str:
@@ -91,16 +109,22 @@ def treatment(summary: Audited, settings: Preparation) -> Iterator[str]:
     yield from summary.notes
 
 
+def treatments_by_dataset(s: ReportData, datasets: list[str]) -> list[str]:
+    """What was done to several data sets is said once, for all of them together."""
+    done_to = defaultdict(list)
+    for name in datasets:
+        for sentence in treatment(s.data[name], s.study.datasets[name]):
+            done_to[sentence].append(s.dataset_title[name])
+    said_of = defaultdict(list)
+    for sentence, titles in done_to.items():
+        is_general = len(titles) == len(s.datasets)
+        said_of["" if is_general else f"{w.join(titles, len(titles))}: "].append(sentence)
+    return [label + " ".join(said_of[label]) for label in sorted(said_of, key=bool)]
+
+
 def treatments(s: ReportData) -> str:
-    """A variant adds only what the leading one has not said."""
-    parts = []
-    for dataset in s.scored[:_MOST_SPELT_OUT]:
-        said: list[str] = []
-        for name in s.variants(dataset):
-            if new := [t for t in treatment(s.data[name], s.study.datasets[name]) if t not in said]:
-                label = f"{s.dataset_title[name]}: " if len(s.datasets) > 1 else ""
-                parts.append(label + " ".join(new))
-            said += new
+    shown = [name for dataset in s.scored[:_MOST_SPELT_OUT] for name in s.variants(dataset)]
+    parts = treatments_by_dataset(s, shown)
     if s.scored[_MOST_SPELT_OUT:]:
         parts.append("The report's section on the data covers the other data sets.")
     return " ".join(parts)

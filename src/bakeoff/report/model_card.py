@@ -63,7 +63,8 @@ def model_card(s: ReportData, dataset: str, name: str, model: FinalModel) -> str
         "## Using it",
         _USE.format(python=".".join(platform.python_version_tuple()[:2]), further=further),
         "## The columns that it needs",
-        "Any order will do, other columns are ignored, and a cell may be empty.",
+        "Any order will do, other columns are ignored, and a cell may be empty. If dates or "
+        "numbers can be read in two ways, pass `dayfirst` or `decimal` to `load_model`.",
         "\n".join(["| Column | In training |", "|---|---|", *columns]),
         "## What it holds of the table",
         _holdings(model),
@@ -93,6 +94,10 @@ def _honest_score(s: ReportData, dataset: str, name: str) -> str:
         )
     if answers := s.two_answers(dataset):
         sentences.append(f"That is the score {w.join(fork.cautious for fork in answers[1])}.")
+    if "date" in s.data[dataset].kinds.values() and not s.data[dataset].time:
+        sentences.append(
+            "It was tested on rows of the same period, and may do worse on later ones."
+        )
     if EXTERNAL in s.partitions:
         for test, found in s.external_scores(dataset, name).items():
             sentences.append(f"On the test table {test!r} it is {shown(*found)}.")
@@ -103,7 +108,12 @@ def _honest_score(s: ReportData, dataset: str, name: str) -> str:
 
 
 def _holdings(model: FinalModel) -> str:
-    summaries = "It holds each column's range and categories, and the words that recur in any text."
+    summaries = "It holds each column's range and categories."
+    if texts := [repr(each.column) for each in model.schema.features if each.kind == "text"]:
+        summaries += as_markdown(
+            f" It also holds the words and pairs of words that recur in {w.join(texts)}, legibly. "
+            "Those can be people's names or addresses."
+        )
     if learners := model.learners_that_keep_rows():
         return (
             f"**It holds encoded rows of the training table**, which {w.join(learners)} may "

@@ -33,7 +33,7 @@ def summary(s: ReportData) -> str:
         rows.append(["Baseline", "", *(w.number(v, s.metric) for v in s.baseline()[shown])])
     filled = w.filled_columns(rows)
     header, rows = [header[at] for at in filled], [[row[at] for at in filled] for row in rows]
-    heading = f"{w.capital(s.measure)}, {w.partition(s.partition)}"
+    heading = f"{w.capital(s.measure)}, {s.partition_title()}"
     if len(s.tables) == 1 < len(s.datasets):
         heading += f", on {s.dataset_title[s.tables[0]]}"
     if len(s.scored) > _MOST_COLUMNS:

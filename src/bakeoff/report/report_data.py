@@ -15,6 +15,7 @@ from bakeoff.leakage.findings import Finding
 from bakeoff.report.published import Publication
 from bakeoff.scoring.catalogue import describe
 from bakeoff.scoring.stored import Block
+from bakeoff.study.partition import EXTERNAL, Partition, Scheme
 from bakeoff.study.resolved import ResolvedDataset, ResolvedModel
 from bakeoff.study.schema import AS_IS
 
@@ -55,6 +56,28 @@ class ReportData(Standings):
         }
         self.is_multi_metric = self.study.select == "each_metric" and len(self.models) > 1
 
+    def partition_title(self, partition: Partition | None = None) -> str:
+        partition = partition or self.partition
+        if partition.scheme is Scheme.LEAVE_ONE_OUT and self.has_groups:
+            return "leave-one-group-out"
+        return wording.partition(partition)
+
+    @property
+    def has_groups(self) -> bool:
+        return any(data.n_groups for data in self.data.values())
+
+    @property
+    def over_test_sets(self) -> str:
+        """How a headline score is made of the test sets' predictions."""
+        is_pooled = self.partition.scheme is Scheme.LEAVE_ONE_OUT
+        return "over all held-out rows together" if is_pooled else "averaged over the test sets"
+
+    def external_blocks(self, dataset: str, model: str) -> dict[str, Block]:
+        """By test table, the predictions of the model that ships."""
+        blocks = [b for run in self.runs(dataset, model, EXTERNAL)[:1] for b in run.blocks]
+        tested = [block for block in blocks if (block.winner, block.part) == (0, "test")]
+        return dict(zip(self.record.external.get(dataset, {}), tested, strict=False))
+
     def blocks(self, dataset: str, model: str, *chosen_by: str) -> list[Block]:
         """The first seed's held-out predictions, by the first of these metrics' winner."""
         run = self.runs(dataset, model)[0]
@@ -78,6 +101,11 @@ class ReportData(Standings):
         """All of its data set's variants on which anything finished, this one first."""
         names = self.study.variants_of(self.study.datasets[dataset].base)
         return sorted((n for n in names if n in self.merit.index), key=lambda n: n != dataset)
+
+    def further_tests(self, dataset: str) -> list[str]:
+        """Its test tables, unless they give the headline scores themselves."""
+        tests = list(self.record.external.get(dataset, {}))
+        return [] if self.partition == EXTERNAL and len(tests) == 1 else tests
 
     def two_answers(self, dataset: str) -> tuple[str, list[Fork]] | None:
         """Its as-is variant, and how their questions differ."""

@@ -3,11 +3,14 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from bakeoff import wording as w
 from bakeoff.analysis import paired, ranks
 from bakeoff.report import data_findings
 from bakeoff.report.report_data import Headline, ReportData
-from bakeoff.scoring.catalogue import describe
+from bakeoff.scoring.catalogue import WEIGH_CLASSES_EQUALLY, describe
+from bakeoff.scoring.stored import pooled
 from bakeoff.study.partition import Scheme
 
 UNTESTED = "the test rows are too few, or the models too alike on them, to show the noise"
@@ -40,6 +43,8 @@ def _what_was_done(s: ReportData) -> str:
         Scheme.ALL: "the cross-validation that tuned the models",
         Scheme.EXTERNAL: "external tables",
     }.get(s.partition.scheme, f"held-out rows ({w.partition(s.partition)})")
+    if all(s.data[name].time for name in s.tables):
+        design += ", forward in time"
     return f"We {verb} {models} {subject}. The scores come from {design}."
 
 
@@ -76,9 +81,12 @@ def findings(s: ReportData) -> list[Headline]:
             for each in [*result, Headline("External", _externally(s))]
         ),
         Headline("Two answers", data_findings.two_answers(s), True),
+        Headline("To settle", data_findings.settling_lines(s)),
         Headline("Variants", data_findings.variants(s)),
         Headline("All metrics", across_metrics(s)),
         Headline("Baseline", _no_better_than_baseline(s), True),
+        Headline("Cut-offs", _unequal_cutoffs(s), True),
+        Headline("Outliers", _outliers(s), True),
         Headline("Optimistic", _optimism(s), True),
         Headline("Partitions", w.rows_not_percent(s.partitions), True),
         Headline("Leak", data_findings.open_leaks(s), True),
@@ -90,6 +98,39 @@ def findings(s: ReportData) -> list[Headline]:
         Headline("Publication", " ".join(s.publication.caveats(s.dataset_title)), True),
     ]
     return [each for each in found if each.text]
+
+
+def _unequal_cutoffs(s: ReportData) -> str:
+    weighted = [m for m, each in s.study.models.items() if each.cutoff]
+    others = [
+        m
+        for m, each in s.study.models.items()
+        if not each.cutoff and "class_weight" not in {*each.params, *each.random, *each.grid[0]}
+    ]
+    if s.metric not in WEIGH_CLASSES_EQUALLY or not weighted or not others:
+        return ""
+    titles = [w.join((s.model_title[m] for m in each), 4) for each in (weighted, others)]
+    return (
+        f"The cut-off allows for unequal classes in {titles[0]}, but not in {titles[1]}, which "
+        "this metric holds against them. Their `cutoff` can be set to balanced too."
+    )
+
+
+def _outliers(s: ReportData) -> str:
+    """Where a few rows decide a score of squared errors, it says little of the others."""
+    if len(s.scored) != 1 or s.metric not in ("rmse", "mse", "r2"):
+        return ""
+    said, y = pooled(s.blocks(s.scored[0], s.order(s.scored[0])[0]))
+    errors = np.sort(np.abs(said.responses["predict"] - y))
+    n_worst, squares = max(1, len(y) // 200), errors**2
+    if len(y) < 30 or (worst := squares[-n_worst:].sum()) <= squares.sum() / 2:
+        return ""
+    rmse, median = (w.score(each, "rmse") for each in (np.sqrt(squares.mean()), np.median(errors)))
+    return (
+        f"{worst / squares.sum():.0%} of the squared error comes from {n_worst:,} of {len(y):,} "
+        f"rows. Over all of them together the RMSE is {rmse}, and the median error {median}. "
+        "The metric mae gives such rows less weight."
+    )
 
 
 def _optimism(s: ReportData) -> str:
@@ -153,6 +194,8 @@ def _winner_on(s: ReportData, dataset: str) -> str:
     if allowing := s.allowing_for_choice(dataset):
         within = f" ({w.span(allowing[1], s.metric)})" if allowing[1] else ""
         expected = w.score(allowing[0], s.metric)
+        if f"of {expected} " in result:
+            expected, within = "the same", ""
         sentences.append(
             f"Choosing anew for each test set, to allow for the choice, gives {expected}{within}."
         )
@@ -227,7 +270,7 @@ def _noise_across(s: ReportData) -> str:
     if not tested:
         return f"{rank_sentence(s)} No single data set's lead was tested: {UNTESTED}."
     clear = [
-        f"{s.dataset_title[name]} ({s.model_title[leads[name].first]})"
+        f"{s.model_title[leads[name].first]} on {s.dataset_title[name]}"
         for name in tested
         if leads[name].is_clear and leads[name].margin > 0
     ]
@@ -235,8 +278,10 @@ def _noise_across(s: ReportData) -> str:
         return (
             f"{rank_sentence(s)} On each data set tested, the recommended model has no clear lead."
         )
-    where = w.join(clear, 4) + (" only" if len(clear) < len(tested) else "")
-    return f"{rank_sentence(s)} The recommended model leads by more than noise on {where}."
+    return (
+        f"{rank_sentence(s)} One model leads by more than noise on {len(clear)} of "
+        f"{w.count(len(tested), 'data set')} tested: {w.join(clear, 4)}."
+    )
 
 
 def across_metrics(s: ReportData) -> str:

@@ -4,6 +4,7 @@
 """
 
 import runpy
+import warnings
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -30,14 +31,14 @@ def run_step(step: Step) -> None:
         paths = [Path(each.outputs[output]) for each in steps if output in each.outputs]
         if paths:
             available[name] = paths if "list" in str(parameter.annotation) else paths[0]
-    with threadpool_limits(1):
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=FutureWarning):
         rule(**{name: available[name] for name in signature(rule).parameters if name in available})
     outputs = [Path(path) for path in step.outputs.values()]
     Receipt.of(step.job, outputs, failed=False).write(Path(step.receipt_path))
 
 
-def prepare_data(plan: Plan) -> None:
-    """Run what is waiting of the jobs before the first fit, with data sets side by side."""
+def prepare_data(plan: Plan) -> list[str]:
+    """Run what is waiting of the jobs before the first fit. Returns each data set's refusal."""
     chains: dict[str, dict[Step, None]] = {}
     for step in plan.steps.values():
         if step.rule in ("audit", "prepare_external", "split") and step.is_waiting:
@@ -46,8 +47,7 @@ def prepare_data(plan: Plan) -> None:
     in_parallel = Parallel(n_jobs=min(len(chains), cpu_count()) or 1)
     refusals = in_parallel(delayed(_run_in_turn)(list(chain)) for chain in chains.values())
     plan.look_again()
-    if any(refusals):
-        raise BakeoffError("\n".join(filter(None, refusals)))
+    return list(filter(None, refusals))
 
 
 def _with_upstream(step: Step) -> list[Step]:

@@ -106,7 +106,7 @@ def read_blocks(path: Path) -> list[Block]:
             if m == "predict" or not np.isnan(v[start]).any()
         }
         known = None if part == "unlabelled" else truth[start:end]
-        tied = None if groups is None else groups[start:end]
+        tied = None if groups is None or groups[start] < 0 else groups[start:end]
         said = Predictions(own, codes)
         blocks.append(Block(winner, part, fold, rows[start:end], known, said, tied))
     return blocks

@@ -1,5 +1,6 @@
 """The typed study model. Its docstrings are the reference in the docs."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -81,6 +82,16 @@ Values = Annotated[list[Value], Field(min_length=1), BeforeValidator(_as_list)]
 Calibrations = Annotated[list[Calibration], Field(min_length=1), BeforeValidator(_as_list)]
 
 
+def unknown_key(key: str, valid: Iterable[str]) -> str:
+    homes = {
+        "a data set": Dataset.model_fields,
+        "a model": Model.model_fields,
+        "the study's top level": Study.model_fields,
+    }
+    home = next((name for name, keys in homes.items() if key in keys), None)
+    return f"unknown key {key!r}. " + (f"It belongs under {home}." if home else nearest(key, valid))
+
+
 S = TypeVar("S", bound="Section")
 
 
@@ -94,7 +105,7 @@ class Section(BaseModel):
             return {} if data is None else data
         for key in data:
             if key not in cls.model_fields:
-                raise ValueError(f"unknown key {key!r}. {nearest(str(key), cls.model_fields)}")
+                raise ValueError(unknown_key(str(key), cls.model_fields))
         return data
 
     def part(self, kind: type[S]) -> S:

@@ -39,7 +39,8 @@ def read(ending: str, content: bytes, request: Request) -> RawTable:
         aliases[name] = {label: code for code, label in aliases[name].items()}
         if labelled.any():
             partly.append(name)
-    table = replace(from_frame(frame), aliases=aliases)
+    described = {name: text for name, text in about.column_names_to_labels.items() if text}
+    table = replace(from_frame(frame), aliases=aliases, descriptions=described)
     if partly:
         table.notes.append(
             f"Only some values of {listing(partly)} have a label, so the values are used, not "

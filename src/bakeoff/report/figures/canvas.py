@@ -32,6 +32,7 @@ _STYLE = {
     "lines.linewidth": 1.2,
     "lines.markersize": 4,
     "pdf.fonttype": 42,
+    "text.hinting": "no_hinting",  # so that a label is as wide in the PDF as it was laid out
     "text.parse_math": False,  # a name with dollar signs is text
 }
 # Okabe and Ito's palette, then Tol's; markers tell models apart where colours run out.

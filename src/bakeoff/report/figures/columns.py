@@ -1,5 +1,6 @@
 """Figures of what the models rely on."""
 
+import textwrap
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from pandas.api.types import is_numeric_dtype
 
 from bakeoff import wording as w
 from bakeoff.analysis.reliance import Probes
@@ -67,6 +69,7 @@ def effects(s: ReportData, dataset: str) -> Iterator[Figure]:
     def draw(axes: Axes, name: str) -> None:
         shape, style = shapes[name], look(s, s.order(dataset)[0])
         if s.data[dataset].kinds[name] == "category" or len(shape) <= 3:
+            shape = shape.loc[s.cohort(dataset).in_order(name, shape.index)]
             names = [w.shorten(w.setting(each), 11) for each in shape.index]
             axes.plot(shape.to_numpy(), linestyle="", **style)
             tilt = 35 if sum(map(len, names)) > 20 else 0
@@ -76,10 +79,12 @@ def effects(s: ReportData, dataset: str) -> Iterator[Figure]:
             axes.set_xlim(-0.5, len(shape) - 0.5)
         else:
             axes.plot(shape.index, shape.to_numpy(), **style)
+            if is_numeric_dtype(shape.index):
+                axes.ticklabel_format(axis="x", scilimits=(-3, 4))  # long numbers would overlap
         axes.set_ylim(low - (high - low) / 10, high + (high - low) / 10 + 1e-9)
         if name == next(iter(shapes)):
             target = f"Probability of {classes[1]}" if classes else s.data[dataset].target
-            axes.set_ylabel(w.shorten(target))
+            axes.set_ylabel(textwrap.fill(w.shorten(target, 44), 24))
 
     return panels(list(shapes), str, draw, height=1.7)
 

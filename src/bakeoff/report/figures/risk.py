@@ -59,11 +59,10 @@ def discrimination(s: ReportData, dataset: str) -> Iterator[Figure]:
     yield figure
 
 
-def calibration_and_benefit(s: ReportData, dataset: str) -> Iterator[Figure]:
-    found = {model: rest for model, *rest in probabilities(s, dataset, "log_loss", "rms", "brier")}
-    if (model := s.order(dataset)[0]) not in found:
-        return
-    (chances, y), (figure, left, right) = found[model], _side_by_side()
+def calibration_and_benefit(
+    s: ReportData, model: str, chances: np.ndarray, y: np.ndarray
+) -> Figure:
+    figure, left, right = _side_by_side()
     draw_reliability(s, left, [(model, chances, y)])
     thresholds = np.linspace(0.01, min(0.95, 6 * y.mean() + 0.02), 80)
     benefit = clinical.net_benefit(y, chances[:, 1], thresholds)
@@ -75,4 +74,4 @@ def calibration_and_benefit(s: ReportData, dataset: str) -> Iterator[Figure]:
         xlabel="Threshold probability", ylabel="Net benefit", ylim=(-y.mean() / 8, y.mean() * 1.08)
     )
     right.legend(loc="upper right", fontsize=6.5)
-    yield figure
+    return figure

@@ -19,7 +19,7 @@ def errors(doc: Document, s: ReportData) -> None:
     doc.heading("Predictions", 2)
     doc.paragraph(
         f"This section shows the {w.PART_NAMES[s.part]} predictions of seed "
-        f"{s.study.seeds[0]} ({w.partition(s.partition)})."
+        f"{s.study.seeds[0]} ({s.partition_title()})."
     )
     if s.study.task == "regression":
         if is_benchmark:
@@ -119,9 +119,10 @@ def _in_plain_words(s: ReportData, dataset: str) -> str:
 
 
 def unlabelled(doc: Document, s: ReportData) -> None:
-    for dataset in s.scored:
-        if not s.data[dataset].unlabelled or (model := s.recommended(dataset)) is None:
-            continue
+    for at, dataset in enumerate(name for name in s.scored if s.data[name].unlabelled):
+        if not at:
+            doc.heading("Unlabelled rows", 2)
+        model = s.order(dataset)[0]
         frame = s.results.predictions_of(
             dataset=dataset, partition=s.partition, seed=s.study.seeds[0], model=model
         )

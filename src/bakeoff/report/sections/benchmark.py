@@ -28,8 +28,9 @@ def mean_ranks(doc: Document, s: ReportData) -> None:
     doc.figures(
         "ranks", caption, ranking.critical_difference(s), "orders the models by their mean rank"
     )
+    bounds = " with 95% bootstrap intervals over data sets" if test else ""
     caption = (
-        "Left, Elo ratings with 95% bootstrap intervals over data sets; 400 points are odds of ten "
+        f"Left, Elo ratings{bounds}; 400 points are odds of ten "
         "to one. Right, the geometric mean of each model's error over the best model's, against "
         "its mean seconds of fitting. Error is the distance from a perfect score."
     )
@@ -82,7 +83,7 @@ def rank_details(doc: Document, s: ReportData) -> None:
         [
             s.model_title[m],
             *(f"{group[m].mean():.2f}" for group in groups.values()),
-            "{:.0f} ({:.0f} to {:.0f})".format(*ratings.loc[m]),
+            ("{:.0f} ({:.0f} to {:.0f})" if s.rank_test else "{:.0f}").format(*ratings.loc[m]),
         ]
         for m in s.mean_ranks.index
     ]

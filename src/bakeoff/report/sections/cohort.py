@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from bakeoff import wording as w
+from bakeoff.analysis.cohort import Cohort
 from bakeoff.data.feature import Feature
 from bakeoff.report.data_findings import treatment
 from bakeoff.report.document import Document
@@ -29,8 +30,10 @@ def data(doc: Document, s: ReportData) -> None:
         for label, n in zip(summary.classes, summary.counts, strict=True)
     )
     outcome = f"is {w.join(shares, 6)}" if summary.classes else "is a quantity"
+    meaning = summary.descriptions.get(summary.target)
+    target = repr(summary.target) + (f" ({meaning})" if meaning else "")
     doc.paragraph(
-        f"{w.join(flow)}. The outcome, {summary.target!r}, {outcome}. It is predicted from "
+        f"{w.join(flow)}. The outcome, {target}, {outcome}. It is predicted from "
         f"{w.count(summary.columns, 'column')}, which have "
         f"{w.count(summary.missing_cells, 'empty cell')}.",
         *map(_without_advice, treatment(summary, settings)),
@@ -67,20 +70,28 @@ def _characteristics(doc: Document, s: ReportData, dataset: str) -> None:
         if len(table.features) > 15
         else table.features
     )
-    rows, n_shown = [["Rows", *(f"{len(X):,}" for _, X in sets), ""]], 0
+    wholes = {whole.lower(): table.X} | {name: other.X for name, other in cohort.externals.items()}
+    rows, n_shown = [["Rows", *(f"{len(X):,}" for _, X in sets), *[""] * len(wholes)]], 0
+    if not table.classes:
+        outcomes = [table.y, *(other.y for other in cohort.externals.values())]
+        rows.append([target, *(_quartiles(pd.Series(y)) for y in outcomes), *[""] * len(wholes)])
     for feature in features:
         if len(rows) >= _MOST_LINES:
             break
-        empty = table.X[feature.column].isna()
-        lines = _lines(feature, [X[feature.column].dropna() for _, X in sets])
+        name = s.data[dataset].descriptions.get(feature.column, feature.column)
+        if name != feature.column:
+            name = f"{name} [{feature.column}]"
+        lines = _lines(cohort, feature, name, [X[feature.column].dropna() for _, X in sets])
+        gaps = [X[feature.column].isna() for X in wholes.values()]
         rows += [
-            [*line, "" if at or not empty.any() else _share(empty)] for at, line in enumerate(lines)
+            [*line, *("" if at or not empty.any() else _share(empty) for empty in gaps)]
+            for at, line in enumerate(lines)
         ]
         n_shown += 1
     caption = "The rows analysed: median (quartiles), or count (percentage of those not empty)."
     if n_shown < len(features):
         caption += f" It shows {n_shown} of the {len(features):,} columns."
-    header = ["Column", *(name for name, _ in sets), f"Empty ({whole.lower()})"]
+    header = ["Column", *(name for name, _ in sets), *(f"Empty ({name})" for name in wholes)]
     doc.table("cohort", caption, header, rows, says="describes the rows")
 
 
@@ -88,8 +99,8 @@ def _share(marked: pd.Series) -> str:
     return f"{marked.sum():,} ({marked.mean():.0%})" if len(marked) else w.ABSENT
 
 
-def _lines(feature: Feature, sets: list[pd.Series]) -> list[list[str]]:
-    name, whole = feature.column, sets[0]
+def _lines(cohort: Cohort, feature: Feature, name: str, sets: list[pd.Series]) -> list[list[str]]:
+    whole = sets[0]
     if feature.kind == "text":
         return [[f"{name} (words)", *(_quartiles(each.str.split().str.len()) for each in sets)]]
     if feature.kind == "date":
@@ -108,15 +119,23 @@ def _lines(feature: Feature, sets: list[pd.Series]) -> list[list[str]]:
         return [[f"{name}: yes", *(_share(each == 1) for each in sets)]]
     if feature.kind == "number" and whole.nunique() != 2:
         return [[f"{name} ({feature.unit})" if feature.unit else name, *map(_quartiles, sets)]]
+    counts = pd.concat([each.astype(object) for each in sets]).value_counts()
     levels = (
         [whole.max()]
         if feature.kind == "number"
-        else pd.concat([each.astype(object) for each in sets]).value_counts().index[:_MOST_LEVELS]
+        else cohort.in_order(feature.column, counts.index[:_MOST_LEVELS])
     )
-    return [
-        [f"{name}: {w.setting(level)}", *(_share(each == level) for each in sets)]
-        for level in levels
+    lines = [
+        [
+            f"{feature.column if at else name}: {w.setting(level)}",
+            *(_share(each == level) for each in sets),
+        ]
+        for at, level in enumerate(levels)
     ]
+    if feature.kind == "category" and (n_others := len(counts) - len(levels)):
+        label = f"{feature.column}: {w.count(n_others, 'other')}"
+        lines.append([label, *(_share(~each.isin(levels)) for each in sets)])
+    return lines
 
 
 def _quartiles(values: pd.Series) -> str:

@@ -2,10 +2,12 @@
 
 from bakeoff import wording as w
 from bakeoff.analysis import clinical
+from bakeoff.files import slug
 from bakeoff.report.document import Document
 from bakeoff.report.figures import columns, predictions, risk
 from bakeoff.report.leaderboard import leaderboard
 from bakeoff.report.report_data import ReportData
+from bakeoff.scoring.stored import Block, pooled
 
 _AT_CUTOFF = {
     "sensitivity": "Sensitivity",
@@ -19,7 +21,7 @@ _AT_CUTOFF = {
 def summary_table(doc: Document, s: ReportData) -> None:
     header, rows = leaderboard(s)
     caption = (
-        f"{w.capital(s.measure)} ({w.partition(s.partition)}). The recommended model has the best "
+        f"{w.capital(s.measure)} ({s.partition_title()}). The recommended model has the best "
         "validation score."
     )
     if any("→" in row[-1] for row in rows):
@@ -68,8 +70,8 @@ def performance(doc: Document, s: ReportData) -> None:
         doc.figures("confusion", f"Confusion matrix of {whose}.", predictions.confusion(s), says)
     else:
         caption = (
-            "ROC and precision-recall curves of the leading models, with their mean areas over "
-            f"the test sets. The band is a pointwise 95% bootstrap interval for {whose}."
+            "ROC and precision-recall curves of the leading models, with their areas "
+            f"{s.over_test_sets}. The band is a pointwise 95% bootstrap interval for {whose}."
         )
         doc.figures(
             "discrimination",
@@ -102,33 +104,45 @@ def _at_cutoff(doc: Document, s: ReportData, dataset: str) -> None:
     )
     caption = (
         f"{s.model_title[model]} predicting {s.data[dataset].classes[1]!r} from a probability of "
-        f"{cutoff}{chosen}. Values are means over the test sets, with 95% intervals."
+        f"{cutoff}{chosen}. Values are {s.over_test_sets}, with 95% intervals."
     )
     header = ["Measure", "Internal" if externals else "Value", *externals]
     doc.table("at-cutoff", caption, header, rows, says="gives its errors at the cut-off")
 
 
 def _calibration(doc: Document, s: ReportData, dataset: str, whose: str) -> None:
-    found = [
-        each
-        for each in predictions.probabilities(s, dataset, "log_loss")
-        if each[0] == s.order(dataset)[0]
-    ]
-    for _, chances, y in found:
+    model = s.order(dataset)[0]
+    internal = s.blocks(dataset, model, "log_loss", "rms", "brier")
+    tested: dict[str | None, list[Block]] = {None: internal}
+    tested |= {
+        test: [block]
+        for test, block in s.external_blocks(dataset, model).items()
+        if test in s.further_tests(dataset)
+    }
+    for test, blocks in tested.items():
+        said, y = pooled(blocks)
+        if (chances := said.responses.get("predict_proba")) is None or len(set(y)) < 2:
+            continue
+        place = f"On {test!r}" if test else "Internally" if len(tested) > 1 else "On those rows"
         if line := clinical.calibration_line(y, chances[:, 1]):
             slope, intercept = (w.with_span(each.value, each.interval, "r2") for each in line)
             doc.paragraph(
-                f"The calibration slope is {slope} and the intercept {intercept}, where 1 and 0 "
-                "are ideal. Those intervals treat the rows as independent."
+                f"{place}, it predicts {chances[:, 1].mean():.1%} positive, and {y.mean():.1%} "
+                f"are. The calibration slope is {slope} and the intercept {intercept}.",
+                "" if test else "1 and 0 are ideal, and the intervals treat rows as independent.",
             )
-    caption = (
-        f"Calibration and decision curve of {whose}. Net benefit is true positives less false "
-        "positives weighted by the threshold's odds, per row."
-    )
-    says = (
-        "shows whether its probabilities can be taken at face value, and what acting on them gains"
-    )
-    doc.figures("calibration-and-benefit", caption, risk.calibration_and_benefit(s, dataset), says)
+        subject = f"{s.model_title[model]}, on {test!r}" if test else whose
+        caption = (
+            f"Calibration and decision curve of {subject}. Net benefit is true positives less "
+            "false positives weighted by the threshold's odds, per row."
+        )
+        doc.figures(
+            "calibration-and-benefit" + (f"-{slug(test)}" if test else ""),
+            caption,
+            [risk.calibration_and_benefit(s, model, chances, y)],
+            "shows whether its probabilities can be taken at face value, and what acting on them "
+            "gains",
+        )
 
 
 def reliance(doc: Document, s: ReportData) -> None:

@@ -40,7 +40,7 @@ def recommendations(doc: Document, s: ReportData) -> None:
     doc.paragraph(*(recommended.ensemble_sentence(s, dataset) for dataset in s.detailed))
     recommended.summary_table(doc, s)
     caption = (
-        f"Mean {s.measure} ({w.partition(s.partition)}), with 95% intervals where the test rows "
+        f"Mean {s.measure} ({s.partition_title()}), with 95% intervals where the test rows "
         "allow. A dotted line marks the baseline if it is near."
     )
     doc.figures("scores", caption, figures.by_dataset(s))
@@ -62,7 +62,7 @@ def tables(doc: Document, s: ReportData) -> None:
             means, spreads = table.mean(skipna=False), table.std(skipna=False)
             if means.notna().any():
                 bold.add((s.models.index((s.direction * means).idxmax()), len(header)))
-            header.append(w.capital(w.partition(partition)))
+            header.append(w.capital(s.partition_title(partition)))
             cells = [_with_spread(means[m], spreads[m], s.metric) for m in s.models]
             columns.append([*cells, w.number(means.mean(skipna=False), s.metric)])
             theirs = [publication.mean(partition, m) for m in s.models]
@@ -109,7 +109,7 @@ def further(doc: Document, s: ReportData) -> None:
         "gap",
         (
             f"{w.capital(describe(s.metric).title)} on training and held-out rows "
-            f"({w.partition(s.partition)}). A long line means a closer fit to the training "
+            f"({s.partition_title()}). A long line means a closer fit to the training "
             "rows than to new ones."
         ),
         figures.gaps(s),
@@ -148,14 +148,19 @@ def _dataset_table(doc: Document, s: ReportData, dataset: str) -> None:
                 else s.interval(dataset, model, partition=partition)
             )
             rows.append(
-                [w.partition(partition), s.model_title[model], *cells, w.span(bounds, s.metric)]
+                [
+                    s.partition_title(partition),
+                    s.model_title[model],
+                    *cells,
+                    w.span(bounds, s.metric),
+                ]
             )
     caption = f"{s.dataset_title[dataset]}: {w.metric_label(s.metric)}"
     if len(s.study.seeds) > 1:
         caption += f", mean ± standard deviation over {len(s.study.seeds)} seeds"
     header = ["Partition", "Model", "Train", "Validation", "Test", "95% interval"]
     skip = int(len(s.partitions) == 1)
-    best = f" ({w.partition(s.partition)}), best" if skip else ". The best of each partition is"
+    best = f" ({s.partition_title()}), best" if skip else ". The best of each partition is"
     header, rows = header[skip:], [row[skip:] for row in rows]
     bold = {(row, column - skip) for row, column in bold}
     doc.table(
@@ -185,14 +190,16 @@ def _matrix(doc: Document, s: ReportData, metric: str, partition: Partition) -> 
             ]
         )
     lead = "Mean held-out" if s.study.seeds[1:] else "Held-out"
-    caption = f"{lead} {w.metric_label(metric)} ({w.partition(partition)}), best in bold."
+    caption = f"{lead} {w.metric_label(metric)} ({s.partition_title(partition)}), best in bold."
     doc.table(
         f"{metric}-{partition}",
         caption,
         ["Data set", *map(s.model_title.__getitem__, s.models)],
         rows,
         bold=bold,
-        says=f"gives the {w.metric_label(metric)} on each data set ({w.partition(partition)})",
+        says=(
+            f"gives the {w.metric_label(metric)} on each data set ({s.partition_title(partition)})"
+        ),
     )
 
 
@@ -222,7 +229,7 @@ def _other_metrics(doc: Document, s: ReportData) -> None:
                 *(w.number(s.baseline(m)[dataset], m) for m in others),
             ]
         )
-    caption = f"Further metrics on the {w.PART_NAMES[s.part]} rows ({w.partition(s.partition)})"
+    caption = f"Further metrics on the {w.PART_NAMES[s.part]} rows ({s.partition_title()})"
     caption += ", with 95% intervals." if any("(" in row[2] for row in rows) else "."
     if any(w.ABSENT in row for row in rows):
         caption += " A dash: the model gives no probabilities, or these rows leave it undefined."

@@ -6,11 +6,11 @@ from itertools import product, starmap
 from bakeoff import wording as w
 from bakeoff.analysis import paired
 from bakeoff.files import Json
-from bakeoff.report.data_findings import treatment
+from bakeoff.report.data_findings import treatments_by_dataset
 from bakeoff.report.document import Document
 from bakeoff.report.report_data import ReportData
 from bakeoff.scoring.catalogue import describe
-from bakeoff.study.partition import Partition, Scheme
+from bakeoff.study.partition import Scheme
 from bakeoff.study.resolved import ResolvedModel
 
 _LOGGING = ("verbose", "deterministic", "force_col_wise")
@@ -67,9 +67,9 @@ def data(doc: Document, s: ReportData) -> None:
 
 def _data_table(doc: Document, s: ReportData) -> None:
     doc.heading("The data sets", 2)
-    rows, notes = [], []
+    rows = []
     for name in s.datasets:
-        summary, settings, title = s.data[name], s.study.datasets[name], s.dataset_title[name]
+        summary, title = s.data[name], s.dataset_title[name]
         shares = [
             f"{label}: {n / summary.rows:.1%}"
             for label, n in zip(summary.classes, summary.counts, strict=True)
@@ -84,8 +84,6 @@ def _data_table(doc: Document, s: ReportData) -> None:
                 *(f"{n:,}" for n in (summary.rows, summary.columns, summary.missing_cells)),
             ]
         )
-        if own := list(treatment(summary, settings)):
-            notes.append(f"{title}: {' '.join(own)}")
     header = ["Data set", "Source", "Target", "Classes", "Rows", "Features", "Empty cells"]
     doc.table(
         "data",
@@ -94,7 +92,7 @@ def _data_table(doc: Document, s: ReportData) -> None:
         rows,
         left=4,
     )
-    doc.items(notes)
+    doc.items(treatments_by_dataset(s, s.datasets))
 
 
 def methods(doc: Document, s: ReportData) -> None:
@@ -125,8 +123,8 @@ def _has_many_classes(s: ReportData) -> bool:
     return any(len(summary.classes) > 2 for summary in s.data.values())
 
 
-def _ways_of_scoring(partitions: list[Partition]) -> Iterator[str]:
-    sizes = {scheme: [p.size for p in partitions if p.scheme is scheme] for scheme in Scheme}
+def _ways_of_scoring(s: ReportData) -> Iterator[str]:
+    sizes = {scheme: [p.size for p in s.partitions if p.scheme is scheme] for scheme in Scheme}
     if shares := [f"{size * 100:g}%" for size in sizes[Scheme.SHARE]]:
         yield f"on held-out rows, with {w.join(shares)} of a table for training"
     if counts := [f"{size:,}" for size in sizes[Scheme.ROWS]]:
@@ -134,7 +132,12 @@ def _ways_of_scoring(partitions: list[Partition]) -> Iterator[str]:
     if folds := sizes[Scheme.FOLDS]:
         yield f"by nested cross-validation with {w.join(folds)} outer folds"
     if sizes[Scheme.LEAVE_ONE_OUT]:
-        yield "by leave-one-out, with the tuning repeated without each held-out row or group"
+        groups = dict.fromkeys(
+            repr(data.group) if data.group else "group of rows" if data.n_groups else "row"
+            for data in s.data.values()
+        )
+        unit = " or ".join(groups) if len(groups) <= 3 else "row or group"
+        yield f"by leaving out each {unit} in turn, with the tuning repeated without it"
     if sizes[Scheme.EXTERNAL]:
         yield "on the test tables, after tuning and training on the development table alone"
     if sizes[Scheme.ALL]:
@@ -143,9 +146,11 @@ def _ways_of_scoring(partitions: list[Partition]) -> Iterator[str]:
 
 def _protocol(s: ReportData) -> Iterator[str]:
     study, metric = s.study, describe(s.metric)
-    ways, runs = "; and ".join(_ways_of_scoring(s.partitions)), w.count(len(s.results.runs), "run")
+    ways, runs = "; and ".join(_ways_of_scoring(s)), w.count(len(s.results.runs), "run")
     seeds = ("seeds " if study.seeds[1:] else "seed ") + w.join(study.seeds)
     yield f"Each model was scored {ways}. With {seeds}, that is {runs}."
+    if timed := [s.dataset_title[name] for name in s.tables if s.data[name].time]:
+        yield f"On {w.join(timed, 4)}, every fold is tested on rows later than it was trained on."
     if study.task == "classification":
         bound = any(data.kept_together or data.time for data in s.data.values())
         limit = ", where their other constraints allow" if bound else ""

@@ -40,7 +40,7 @@ def external(doc: Document, s: ReportData) -> None:
             f"{title}: {w.metric_label(s.metric)} with 95% intervals. For a test table, each model "
             "is tuned and fitted on the development table alone, with the first seed, as it ships."
         )
-        header = ["Variant", "Model", f"Internal ({w.partition(s.partition)})", *tables]
+        header = ["Variant", "Model", f"Internal ({s.partition_title()})", *tables]
         doc.table(
             f"external-{dataset}",
             caption,

@@ -25,7 +25,7 @@ def _by_dataset(doc: Document, s: ReportData) -> None:
         if (text := _commonest(s.runs(dataset, model)))
     ]
     where = "each data set" if s.detailed == s.scored else f"the first {len(s.detailed)} data sets"
-    caption = f"The values that won most often on {where} ({w.partition(s.partition)})."
+    caption = f"The values that won most often on {where} ({s.partition_title()})."
     header = ["Data set", "Model", "Most common winning values"]
     doc.table("hyperparameters-by-data-set", caption, header, rows, left=3)
 
@@ -75,7 +75,7 @@ def surfaces(doc: Document, s: ReportData) -> None:
     doc.figures(
         "hyperparameters",
         (
-            f"Validation {w.metric_label(s.metric)} for {whose} ({w.partition(s.partition)}), "
+            f"Validation {w.metric_label(s.metric)} for {whose} ({s.partition_title()}), "
             "over the hyperparameters that matter most. A cell is the best over all other "
             "hyperparameters; darker is better within a panel."
         ),

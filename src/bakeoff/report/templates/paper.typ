@@ -59,7 +59,7 @@
   #breakable(doc.overview)
 
   #set text(size: 8.5pt)
-  #for finding in doc.abstract.filter(each => not each.in_overview and each.lead not in ("Data", "Audit")) {
+  #for finding in doc.abstract.filter(each => not each.in_overview and each.lead not in ("Data", "Audit", "To settle")) {
     par[*#finding.lead.* #breakable(finding.text)]
   }
 ]

@@ -76,7 +76,7 @@ def simulate(metric, grouped, design, lead, n_studies=1000):
                     metrics.score(metric, _predictions(fresh_X[0] @ weights, metric), fresh_y)
                 )
         gaps = paired.differences(*resamples)
-        low, high = paired.estimate(resamples[0]).interval()
+        low, high = paired.estimate(resamples[0]).score_interval(metric)
         p = paired.estimate(gaps).compare(1, 0).p
         found.append(
             [p < 0.05, _between([g.score for g in gaps]) < 0.05, low <= np.mean(fresh) <= high]

@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+import dcurves
 import docx
 import numpy as np
 import pandas as pd
@@ -127,11 +128,10 @@ def test_calibration_equals_statsmodels():
 def test_net_benefit_and_bands():
     y, chances = risks()
     thresholds = np.array([0.05, 0.2, 0.6])
-    for threshold, ours in zip(
-        thresholds, clinical.net_benefit(y, chances, thresholds), strict=True
-    ):
-        _, wrong, _, right = sk.confusion_matrix(y, chances >= threshold, normalize="all").ravel()
-        assert ours == pytest.approx(right - wrong * threshold / (1 - threshold))
+    curve = dcurves.dca(pd.DataFrame({"y": y, "risk": chances}), "y", ["risk"], list(thresholds))
+    np.testing.assert_allclose(
+        clinical.net_benefit(y, chances, thresholds), curve.net_benefit[curve.model == "risk"]
+    )
 
     def sensitivity(y, chances):
         return np.interp(0.2, *sk.roc_curve(y, chances)[:2])

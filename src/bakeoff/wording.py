@@ -72,6 +72,17 @@ def shorten(text: str, width: int = 26) -> str:
     return text if len(text) <= width else f"{text[: width // 2]}…{text[-((width - 1) // 2) :]}"
 
 
+def shorten_apart(texts: Sequence[str], width: int) -> list[str]:
+    """Names that would come out alike keep their start instead, or else all of it."""
+    shown = [shorten(text, width) for text in texts]
+    starts = [text if len(text) <= width else f"{text[: width - 1]}…" for text in texts]
+    for others in (starts, texts):
+        shown = [
+            new if shown.count(old) > 1 else old for old, new in zip(shown, others, strict=True)
+        ]
+    return shown
+
+
 def filled_columns(rows: Sequence[Sequence[str]]) -> list[int]:
     return [at for at, cells in enumerate(zip(*rows, strict=True)) if set(cells) - {"", ABSENT}]
 

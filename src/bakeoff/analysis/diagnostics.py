@@ -56,12 +56,14 @@ def frequent_edges(
     return dict(found)
 
 
-def commonest_values(runs: list[Run]) -> dict[str, tuple[Any, int]]:
-    """Each hyperparameter's most frequent winning value, and how often it won."""
+def commonest_values(runs: list[Run]) -> dict[str, tuple[list[Any], int]]:
+    """Each hyperparameter's most frequent winning values, and how often each of them won."""
     winners = [run.result.winners[0].params for run in runs]
     commonest = {}
     for name in sorted({name for winner in winners for name in winner}):
         values = [winner[name] for winner in winners if name in winner]
-        text, count = Counter(map(canonical, values)).most_common(1)[0]
-        commonest[name] = next(value for value in values if canonical(value) == text), count
+        counts = Counter(map(canonical, values))
+        most = max(counts.values())
+        tied = {canonical(value): value for value in values if counts[canonical(value)] == most}
+        commonest[name] = list(tied.values()), most
     return commonest

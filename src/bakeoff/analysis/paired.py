@@ -17,6 +17,7 @@ from scipy import stats
 
 from bakeoff.analysis.fold_scores import score_if_defined
 from bakeoff.analysis.influence import influences
+from bakeoff.scoring.catalogue import describe
 from bakeoff.scoring.stored import Block, pooled
 
 LEVEL = 0.05
@@ -84,6 +85,14 @@ class Estimate:
     def interval(self) -> tuple[float, float]:
         half = stats.t.ppf(1 - LEVEL / 2, self.degrees_of_freedom) * self.error
         return self.mean - half, self.mean + half
+
+    def score_interval(self, metric: str) -> tuple[float, float]:
+        """Within what the metric can take. Errors are skewed, so theirs is that of a logarithm."""
+        entry = describe(metric)
+        if entry.has_units and self.mean > 0:
+            logged = replace(self, mean=np.log(self.mean), error=self.error / self.mean)
+            return tuple(np.exp(logged.interval()))
+        return tuple(np.clip(self.interval(), *entry.bounds))
 
     def compare(self, direction: int, negligible: float) -> Difference:
         """Of a difference. `direction` is -1 if lower is better."""

@@ -205,11 +205,7 @@ def summarise(resamples: list[paired.Resample], metric: str) -> Summarised:
 
 
 def _bounded(estimate: paired.Estimate | None, metric: str) -> Interval | None:
-    """The 95% interval, cut to the values that the metric can take."""
-    if estimate is None:
-        return None
-    low, high = np.clip(estimate.interval(), *describe(metric).bounds)
-    return low, high
+    return estimate.score_interval(metric) if estimate else None
 
 
 def _adjusted(pairs: list[Pair]) -> list[Pair]:

@@ -42,6 +42,30 @@ class Publication:
         values = [figure.value for figure in found if figure]
         return sum(values) / len(values) if len(values) == len(found) else None
 
+    def own(self, dataset: str, partition: Partition, model: str, column: str) -> float:
+        part, _, metric = column.partition("_")
+        return float(self.ours.means(metric, partition, part).at[dataset, model])
+
+    def agreement(self) -> str:
+        """What this study repeats, and how many of its rows come out the same."""
+        agrees: dict[tuple[str, Partition, str], bool] = {}
+        for (dataset, partition, model, column), theirs in self.figures.items():
+            gap = (
+                round(self.own(dataset, partition, model, column), self.source.digits)
+                - theirs.value
+            )
+            row = dataset, partition, model
+            agrees[row] = agrees.get(row, True) and abs(gap) < 1e-9
+        if not agrees:
+            return ""
+        text = f"The appendix sets these results beside those of {self.source.citation}"
+        if n_equal := sum(agrees.values()):
+            text += (
+                f" Of {wording.count(len(agrees), 'row')}, {n_equal} equal the publication in "
+                "every column to its last digit."
+            )
+        return text
+
     def caveats(self, titles: dict[str, str]) -> list[str]:
         sentences = []
         for name, (rows, columns) in self.other_data.items():
@@ -52,7 +76,7 @@ class Publication:
             )
         if self.source.departures and (self.figures or self.source.mean_normalised):
             sentences.append(
-                "These settings differ from the reproduction's: "
+                "This study departs from the published protocol in these keys: "
                 f"{wording.join(self.source.departures)}."
             )
         return sentences

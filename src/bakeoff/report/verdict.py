@@ -95,6 +95,7 @@ def findings(s: ReportData) -> list[Headline]:
         Headline("Failures", _failures(s), True),
         Headline("Left out", " ".join(skipped)),
         Headline("Slow", " ".join(faults), True),
+        Headline("Replication", s.publication.agreement()),
         Headline("Publication", " ".join(s.publication.caveats(s.dataset_title)), True),
     ]
     return [each for each in found if each.text]

@@ -15,6 +15,8 @@ from bakeoff.files import Json, atomic
 
 # In inches.
 _WIDTH, _CELL_MARGINS, _LETTER = 6.5, 0.17, 0.064
+# A paragraph of fewer characters only introduces what follows.
+_LEAD_IN = 200
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -39,7 +41,8 @@ def write_word(content: Json, figures: Path, path: Path) -> None:
             heading = document.add_heading(_text(block["text"]), block["level"])
             heading.paragraph_format.page_break_before = block["starts_appendix"]
         elif block["kind"] == "paragraph":
-            document.add_paragraph(_text(block["text"]))
+            paragraph = document.add_paragraph(_text(block["text"]))
+            paragraph.paragraph_format.keep_with_next = len(block["text"]) < _LEAD_IN
         elif block["kind"] == "list":
             for entry in block["entries"]:
                 document.add_paragraph(_text(entry), "List Bullet")

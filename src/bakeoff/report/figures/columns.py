@@ -34,7 +34,7 @@ def _probes(s: ReportData, dataset: str) -> Probes:
 
 
 def _name_rows(axes: Axes, names: pd.Index) -> None:
-    axes.set_yticks(range(len(names)), [w.shorten(name, 30) for name in names], size=6.5)
+    axes.set_yticks(range(len(names)), w.shorten_apart(list(names), 34), size=6.5)
     axes.set_ylim(max(len(names), 4) - 0.5, -0.5)
 
 

@@ -20,25 +20,17 @@ def beside_the_publication(doc: Document, s: ReportData) -> None:
     cells: dict[tuple[str, Partition, str], list[str]] = defaultdict(list)
     gaps: dict[str, dict[tuple[str, Partition, str], float]] = defaultdict(dict)
     inside = defaultdict(list)
-    means = {}
     for (dataset, partition, model, column), theirs in publication.figures.items():
-        part, _, metric = column.partition("_")
-        if (partition, column) not in means:
-            means[partition, column] = s.means(metric, partition, part)
-        ours, key = means[partition, column].at[dataset, model], (dataset, partition, model)
+        metric = column.partition("_")[2]
+        key = dataset, partition, model
+        ours = publication.own(*key, column)
         gaps[column][key] = gap = round(ours, digits) - theirs.value
         published = w.number(theirs.value, metric)
         if theirs.interval:
             published += f" ({w.span(theirs.interval, metric)})"
             inside[column].append(theirs.interval[0] <= round(ours, digits) <= theirs.interval[1])
         cells[key] += [w.number(ours, metric), published, w.number(gap, metric, signed=True)]
-    same = sum(all(abs(by_row[key]) < 1e-9 for by_row in gaps.values()) for key in cells)
     sentences = []
-    if same:
-        sentences.append(
-            f"Of {w.count(len(cells), 'row')}, {same} equal the publication in every column to "
-            "its last digit."
-        )
     header = ["Data set", "Partition", "Model"]
     for column, by_row in gaps.items():
         part, _, metric = column.partition("_")

@@ -13,6 +13,7 @@ from bakeoff.report.sections import recommended
 from bakeoff.scoring.catalogue import describe
 from bakeoff.study.partition import Partition
 
+_BRACKETS = " Brackets give ours less the published figure."
 _MOST_SEPARATE_TABLES = 6
 
 
@@ -29,10 +30,15 @@ def _beside(ours: float, theirs: float | None, metric: str) -> str:
 
 
 def _below_baseline(s: ReportData) -> Iterator[str]:
-    weak = s.below_baseline
-    for model in weak.columns[weak.any()]:
-        where = w.join((s.dataset_title[name] for name in weak.index[weak[model]]), 4)
-        yield f"{s.model_title[model]} does not beat the baseline on {where}."
+    baseline = s.baseline()
+
+    def is_weak(dataset: str, model: str) -> bool:
+        low, high = s.interval(dataset, model) or (np.nan, np.nan)
+        return bool(s.below_baseline.at[dataset, model] or low <= baseline[dataset] <= high)
+
+    for model in s.models:
+        if weak := [s.dataset_title[name] for name in s.merit.index if is_weak(name, model)]:
+            yield f"{s.model_title[model]} does not clearly beat the baseline on {w.join(weak, 4)}."
 
 
 def recommendations(doc: Document, s: ReportData) -> None:
@@ -67,7 +73,7 @@ def tables(doc: Document, s: ReportData) -> None:
             columns.append([*cells, w.number(means.mean(skipna=False), s.metric)])
             theirs = [publication.mean(partition, m) for m in s.models]
             if any(theirs):
-                header.append("Published")
+                header.append(f"Published {s.partition_title(partition)}")
                 average = float(np.mean([v for v in theirs if v])) if all(theirs) else None
                 columns.append(
                     [
@@ -81,8 +87,8 @@ def tables(doc: Document, s: ReportData) -> None:
             f"Held-out {label} by partition: mean ± standard deviation over data sets, best in "
             "bold."
         )
-        if "Published" in header:
-            caption += " Brackets give ours less the published figure."
+        if len(header) > 1 + len(s.partitions):
+            caption += _BRACKETS
         doc.table(
             "mean-by-partition",
             caption,
@@ -134,7 +140,10 @@ def _dataset_table(doc: Document, s: ReportData, dataset: str) -> None:
         spread = s.means(partition=partition, of="sd").loc[dataset]
         part = partition.reported_part
         for model in s.models:
-            if s.direction * means[part][model] == (s.direction * means[part]).max():
+            best = s.direction * (s.direction * means[part]).max()
+            if not np.isnan(best) and w.number(means[part][model], s.metric) == w.number(
+                best, s.metric
+            ):
                 bold.add((len(rows), 3 if part == "val" else 4))
             cells = [
                 _with_spread(means[p][model], spread[model], s.metric)
@@ -285,7 +294,8 @@ def training_size(doc: Document, s: ReportData) -> None:
                 )
         doc.table(
             "training-size",
-            f"Mean test {w.metric_label(s.metric)} by training size.",
+            f"Mean test {w.metric_label(s.metric)} by training size."
+            + (_BRACKETS if "Published change" in header else ""),
             header,
             rows,
             says="shows what more training rows bring",

@@ -6,6 +6,7 @@ from itertools import product, starmap
 from bakeoff import wording as w
 from bakeoff.analysis import paired
 from bakeoff.files import Json
+from bakeoff.leakage.findings import Audited
 from bakeoff.report.data_findings import treatments_by_dataset
 from bakeoff.report.document import Document
 from bakeoff.report.report_data import ReportData
@@ -56,13 +57,17 @@ _WORKS: Json = {
 
 def data(doc: Document, s: ReportData) -> None:
     doc.heading("Data")
-    described = (
-        f"{s.dataset_title[n]} ({s.data[n].rows:,} rows, {w.count(s.data[n].columns, 'feature')})"
-        for n in s.tables
-    )
+    described = (f"{s.dataset_title[name]} ({_in_brief(s.data[name])})" for name in s.tables)
     doc.paragraph(
         f"The data sets are {w.join(described)}. The appendix says how each was prepared."
     )
+
+
+def _in_brief(data: Audited) -> str:
+    outcome = repr(data.target)
+    if len(data.classes) == 2:
+        outcome = f"whether {outcome} is {data.classes[1]}"
+    return f"{data.rows:,} rows, {w.count(data.columns, 'feature')}, predicting {outcome}"
 
 
 def _data_table(doc: Document, s: ReportData) -> None:

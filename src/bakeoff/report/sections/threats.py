@@ -111,8 +111,8 @@ def _search(doc: Document, s: ReportData) -> None:
         )
     ]
     caption = (
-        "Winners at the edge of three or more values tried, in most runs. A wider search might "
-        "do better."
+        f"Winners at the edge of three or more values tried, in most runs ({s.partition_title()}). "
+        "A wider search might do better."
     )
     doc.table("edges", caption, ["Model", "Hyperparameter", "Edge", "Data sets"], rows, left=4)
     sentences = []

@@ -9,12 +9,15 @@ from bakeoff.report.report_data import ReportData
 
 
 def _commonest(runs: list[Run]) -> str:
-    counted = diagnostics.commonest_values(runs).items()
-    return "; ".join(
-        f"{name} = {w.setting(value)} ({n})"
-        for name, (value, n) in counted
-        if name != "weights" or not isinstance(value, dict)
-    )
+    parts = []
+    for name, (values, n_wins) in diagnostics.commonest_values(runs).items():
+        if name == "weights" and isinstance(values[0], dict):  # an ensemble's have their own place
+            continue
+        if n_wins == 1 < len(values):
+            parts.append(f"{name} varied")
+        else:
+            parts.append(f"{name} = {' or '.join(map(w.setting, values))} [{n_wins}]")
+    return "; ".join(parts)
 
 
 def _by_dataset(doc: Document, s: ReportData) -> None:
@@ -25,7 +28,7 @@ def _by_dataset(doc: Document, s: ReportData) -> None:
         if (text := _commonest(s.runs(dataset, model)))
     ]
     where = "each data set" if s.detailed == s.scored else f"the first {len(s.detailed)} data sets"
-    caption = f"The values that won most often on {where} ({s.partition_title()})."
+    caption = f"The values that won most often on {where} ({s.partition_title()}), and how often."
     header = ["Data set", "Model", "Most common winning values"]
     doc.table("hyperparameters-by-data-set", caption, header, rows, left=3)
 
@@ -49,7 +52,8 @@ def hyperparameters(doc: Document, s: ReportData) -> None:
     doc.heading("Hyperparameters", 2)
     header = ["Model", "Most common winning values", *(["Published"] if published else []), "Runs"]
     caption = (
-        "The value of each hyperparameter that won most often, with the number of runs that it won."
+        "The value of each hyperparameter that won most often, and in brackets how many runs it "
+        "won."
     )
     doc.table(
         "hyperparameters",

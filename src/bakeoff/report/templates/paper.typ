@@ -65,7 +65,7 @@
 ]
 
 #let in-appendix = false
-#for item in doc.blocks {
+#for (at, item) in doc.blocks.enumerate() {
   if item.kind == "heading" {
     if item.starts_appendix {
       pagebreak()
@@ -75,7 +75,9 @@
     let plain = item.starts_appendix or item.text == "References"
     heading(level: item.level, numbering: if plain { none } else if in-appendix { "A.1" } else { "1.1" }, item.text)
   } else if item.kind == "paragraph" {
-    par(breakable(item.text))
+    // A sentence that only introduces a table or a figure stays with it.
+    let next = doc.blocks.at(at + 1, default: (kind: none)).kind
+    block(sticky: item.text.len() < 200 and next in ("table", "figure"), par(breakable(item.text)))
   } else if item.kind == "list" {
     text(size: 9.5pt, list(..item.entries.map(breakable)))
   } else if item.kind == "table" {

@@ -15,7 +15,7 @@ import pytest
 import sklearn
 
 import bakeoff
-from bakeoff.runner import fingerprints
+from bakeoff.runner import fingerprints, scheduler
 from bakeoff.runner.direct import run_step
 from bakeoff.runner.opening import make_plan
 from bakeoff.runner.resources import Estimates
@@ -209,8 +209,8 @@ def own_jobs():
     return [line.split()[0] for line in listed if line.split()[1] == str(Path.cwd())]
 
 
-def wait_for_a_fit(process):
-    while not Path("fits.log").exists():
+def wait_for(process, file):
+    while not Path(file).exists():
         assert process.poll() is None
         time.sleep(0.2)
 
@@ -218,7 +218,7 @@ def wait_for_a_fit(process):
 @pytest.mark.skipif(not slurm_is_up(), reason="needs the cluster of `.ci/slurm start`")
 def test_a_job_that_the_scheduler_ends_on_every_try_is_a_reported_failure(frame):
     process = subprocess.Popen([*through_sbatch(frame), "--retries", "1", "--until", "aggregate"])
-    wait_for_a_fit(process)
+    wait_for(process, "fits.log")
     run(["scancel", *own_jobs()])
     assert process.wait(200) == 0
     (failure,) = bakeoff.load("results/s").record["failures"]
@@ -226,11 +226,17 @@ def test_a_job_that_the_scheduler_ends_on_every_try_is_a_reported_failure(frame)
 
 
 @pytest.mark.skipif(not slurm_is_up(), reason="needs the cluster of `.ci/slurm start`")
-def test_an_interrupt_cancels_submitted_jobs(frame):
-    process = subprocess.Popen(
-        through_sbatch(frame), start_new_session=True, preexec_fn=heed_interrupts
+def test_an_interrupt_cancels_submitted_jobs_even_during_a_status_check(frame):
+    Path("status.sh").write_text(
+        "if [ -e fits.log ]; then touch checking; sleep 30; fi\n"
+        f'{sys.executable} {scheduler.__file__} status "$1"\n'
     )
-    wait_for_a_fit(process)
+    process = subprocess.Popen(
+        [*through_sbatch(frame), "--cluster-generic-status-cmd", "sh status.sh"],
+        start_new_session=True,
+        preexec_fn=heed_interrupts,
+    )
+    wait_for(process, "checking")
     assert own_jobs()
     os.killpg(process.pid, signal.SIGINT)
     assert process.wait(60)

@@ -86,6 +86,21 @@ class Invocation:
             settings.cancel_cmd or cancel,
         )
 
+    def cancel_every_job_on_interrupt(self) -> None:
+        """An executor takes jobs off its list while it checks on them, and would leave those."""
+        scheduler = self._workflow.scheduler
+        executor, submitted = scheduler._executor, {}
+        report, cancel = executor.report_job_submission, executor.cancel_jobs
+
+        def record(job_info: Any, **options: Any) -> None:
+            submitted[job_info.job] = job_info
+            report(job_info, **options)
+
+        def cancel_running(_listed: Any) -> None:
+            cancel([info for job, info in list(submitted.items()) if job in scheduler.running])
+
+        executor.report_job_submission, executor.cancel_jobs = record, cancel_running
+
     def set_bundle_size(self, group: str, size: int) -> None:
         self._workflow.group_settings.group_components = {group: size}
 

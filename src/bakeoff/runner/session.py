@@ -175,6 +175,8 @@ class Session:
         self.started = True
         if self.invocation.is_local:
             self.invocation.lift_default_rate_limit()
+        else:
+            self.invocation.cancel_every_job_on_interrupt()
 
     def finish(self) -> None:
         """Sets the exit status to 1 if any model failed."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from hashlib import sha256
+from io import BytesIO
 from numbers import Integral
-from pickle import PicklingError
+from pickle import Pickler, PicklingError
 from typing import Any
 from uuid import uuid4
 
-import joblib
 import numpy as np
 
 from bakeoff._sklearn_compat import validate_parameters
@@ -43,11 +44,15 @@ def settings_apart_from(model: Any, *names: str) -> Hashable:
 
 
 def share_hash(value: Any) -> Hashable:
-    """Equal for equal values. One that cannot be pickled, such as a lambda, equals no other."""
+    """Equal only for equal values. What cannot be pickled, such as a lambda, equals nothing."""
+    pickled = BytesIO()
+    pickler = Pickler(pickled)
+    pickler.fast = True  # or the bytes would depend on which equal parts are one object
     try:
-        return str(joblib.hash(value))
-    except (PicklingError, AttributeError, TypeError):
+        pickler.dump(value)
+    except (PicklingError, AttributeError, TypeError, ValueError, RecursionError):
         return uuid4()
+    return sha256(pickled.getbuffer()).digest()
 
 
 def covers(model: Any, allowed: Allowed) -> bool:

@@ -130,7 +130,8 @@ class _Choice:
             "reg_lambda": {"loguniform": [0.01, 30]},
             "extra_trees": [False, True],
         }
-        search = {"random": space, "budget": 24 if self.rows < _MEDIUM else 10, "adaptive": True}
+        work = self.rows * max(1, len(self.table.classes) - 1)  # a round grows a tree per class
+        search = {"random": space, "budget": 24 if work < _MEDIUM else 10, "adaptive": True}
         wide = {"hidden_layer_sizes": [256, 128, 64], "learning_rate_init": 0.001, "alpha": 0.003}
         models: dict[str, Entry] = {
             "lgbm_tuned": (

@@ -151,7 +151,10 @@ class Plan:
             home=self.import_paths[-1],
         )
         key = [identity, fingerprints.DOWNLOAD_LAYOUT]
-        return self._add("download", Place(name), [], key, settings, guarded=hashes)
+        preload = ["sklearn.datasets"] if places[0].startswith("sklearn:") else []
+        return self._add(
+            "download", Place(name), [], key, settings, guarded=hashes, preload=preload
+        )
 
     def _add_table(self, name: str, download: Step) -> Step:
         study, place = self.study, Place(name)

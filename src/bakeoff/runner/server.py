@@ -67,6 +67,15 @@ def _load(name: str) -> None:
     gc.freeze()
 
 
+@cache
+def _rehearse() -> None:
+    """scikit-learn imports some modules only when it first meets a DataFrame."""
+    import pandas as pd
+    from sklearn.preprocessing import StandardScaler
+
+    StandardScaler().fit(pd.DataFrame({"x": [0.0, 1.0]}))
+
+
 def _start(launcher: socket.socket, inherited: list[int]) -> _Running:
     streams = socket.recv_fds(launcher, 1, 3)[1]
     with launcher.makefile("rb") as request:
@@ -75,6 +84,7 @@ def _start(launcher: socket.socket, inherited: list[int]) -> _Running:
     with suppress(OSError, ValueError, KeyError):
         settings = Path(folder, command[command.index("--settings") + 1])
         for name in json.loads(settings.read_bytes())["preload"]:
+            _rehearse()
             _load(name)
     reader, writer = os.pipe()
     if not (pid := os.fork()):

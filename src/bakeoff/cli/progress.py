@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from statistics import fmean
 from typing import IO
 
 from rich.console import Console
@@ -16,6 +17,8 @@ from bakeoff.runner.session import Session
 from bakeoff.runner.step import Step
 
 _PLAIN_EVERY = 30
+# A step and its estimated seconds.
+Estimate = tuple[Step, float]
 
 
 @contextmanager
@@ -39,7 +42,17 @@ def _is_done(step: Step, began: float) -> bool:
         return False
 
 
-def _time_left(forecast: float, since: float) -> str:
+def share_done(waiting: list[Estimate], planned: list[Estimate]) -> float:
+    """Small tables fit more slowly than their size suggests, so the count of fits has a say too."""
+
+    def sizes(steps: list[Estimate]) -> tuple[float, int]:
+        return sum(seconds for _, seconds in steps), sum(bool(s.place.model) for s, _ in steps)
+
+    pairs = zip(sizes(waiting), sizes(planned), strict=True)
+    return fmean([1 - left / total for left, total in pairs if total] or [0])
+
+
+def time_left(forecast: float, since: float) -> str:
     """The forecast is made when a job ends, and counts down. Once overdue, it is not guessed at."""
     if since < forecast:
         return f", about {timedelta(seconds=round(forecast - since))} left"
@@ -50,8 +63,7 @@ def _watch(console: Console, finished: threading.Event) -> None:
     while not ((session := Session.current) and session.started):
         if finished.wait(0.05):
             return
-    waiting = [(step, session.estimates.seconds(step)) for step in session.waiting]
-    n_jobs, total = len(waiting) or 1, sum(seconds for _, seconds in waiting)
+    waiting = planned = [(step, session.estimates.seconds(step)) for step in session.waiting]
     started = printed = advanced = time.monotonic()
     done = 0.0
     began = session.opened_at
@@ -70,17 +82,15 @@ def _watch(console: Console, finished: threading.Event) -> None:
         redirect_stderr=False,
         disable=not console.is_terminal,
     ) as bar:
-        task = bar.add_task("starting", total=total)
+        task = bar.add_task("starting", total=1)
         while not finished.wait(0.5 + len(waiting) / 2000):
             waiting = [(step, seconds) for step, seconds in waiting if not _is_done(step, began)]
             now = time.monotonic()
-            # Small tables fit more slowly than their size suggests, so the count has a say too.
-            left = (sum(seconds for _, seconds in waiting) + total * len(waiting) / n_jobs) / 2
-            if total - left > done:
-                done, advanced = total - left, now
-            status = f"{n_jobs - len(waiting)} of {n_jobs} steps"
-            if waiting and done > 0.03 * total:
-                status += _time_left((advanced - started) * left / done, now - advanced)
+            if (share := share_done(waiting, planned)) > done:
+                done, advanced = share, now
+            status = f"{len(planned) - len(waiting)} of {len(planned)} steps"
+            if waiting and done > 0.03:
+                status += time_left((advanced - started) * (1 - done) / done, now - advanced)
             bar.update(task, completed=done, description=status)
             if os.environ.get(PROGRESS):
                 console.print(PROGRESS_PREFIX + status, highlight=False, soft_wrap=True)

@@ -9,15 +9,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from catboost import CatBoostClassifier
+from lightgbm import LGBMClassifier
 from sklearn import model_selection as ms
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import load_breast_cancer, load_diabetes, make_classification
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
+from bakeoff.models.encoding import MarkCategories
 from bakeoff.models.ensemble import select_weights
+from bakeoff.models.fitted import Fitted
 from bakeoff.scoring.predictions import Predictions
 from tests.helpers import (
     ROOT,
@@ -73,6 +76,18 @@ def test_boosters_take_categories_and_gaps_natively(name):
     )
     assert (
         predict(frame[:5].assign(ward="unseen", age=np.nan))["probability ill"].between(0, 1).all()
+    )
+
+
+def test_lightgbm_predicts_the_same_from_codes_as_from_categories():
+    rows = np.random.default_rng(0).integers(-1, 6, size=(600, 3)).astype(float)
+    y = np.isin(rows[:, 0], [-1, 1, 3]) ^ (rows[:, 2] > 2)
+    steps = make_pipeline(FunctionTransformer(), MarkCategories((4, 5))).fit(rows)
+    model = LGBMClassifier(verbose=-1, min_data_per_group=5).fit(steps.transform(rows), y)
+    assert "==" in str(model.booster_.dump_model()["tree_info"])  # a split on categories
+    np.testing.assert_array_equal(
+        Fitted(model, steps).predict(rows).responses["predict_proba"],
+        model.predict_proba(steps.transform(rows)),
     )
 
 

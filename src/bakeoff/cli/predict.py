@@ -40,7 +40,9 @@ def main(arguments: Namespace) -> None:
     except BakeoffError as error:
         raise with_options(error, arguments) from error
     # Statistics packages and workbooks store an ID as a float.
-    given = given.convert_dtypes(convert_string=False, convert_floating=False)
+    floats = given.select_dtypes(float).fillna(0)
+    is_whole = ((floats % 1 == 0) & (floats.abs() < 2**53)).all()
+    given = given.astype(dict.fromkeys(floats.columns[is_whole], "Int64"))
     columns = model.as_columns(said)
     if arguments.id:
         columns = {"predicted": columns["predicted"]}

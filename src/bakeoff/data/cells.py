@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow
+from pyarrow import compute
 
 from bakeoff.data import spelling
 
@@ -27,15 +29,20 @@ class Cells:
         if column.dtype.kind in "iuf" or column.dtype == object:
             numbers[:] = [np.nan if isinstance(value, str) else value for value in uniques]
             uniques = [_spelt(value) for value in uniques]
-        distinct = pd.Series(uniques).astype("str")
-        absent = distinct.str.lower().isin(empty).to_numpy(bool, copy=True)
-        is_na = (distinct == "NA").to_numpy(bool)
-        if is_na.any() and spelling.is_na_a_code(distinct):
-            absent[is_na] = False
+        distinct = pd.Series(uniques, dtype="str")
+        # Straight to Arrow, since pandas' overhead would be most of the time to predict one row.
+        lower = compute.utf8_lower(pyarrow.array(distinct, pyarrow.large_string()))
+        absent = np.array(compute.is_in(lower, pyarrow.array(list(empty), lower.type)))
+        if absent.any():
+            is_na = (distinct == "NA").to_numpy(bool)
+            if is_na.any() and spelling.is_na_a_code(distinct):
+                absent[is_na] = False
         if stated:
             absent |= (
                 distinct.map(spelling.loose).isin(set(map(spelling.loose, stated))).to_numpy(bool)
             )
+        if not absent.any():
+            return cls(codes, distinct, numbers)
         renumbered = np.append(np.where(absent, -1, np.cumsum(~absent) - 1), -1)
         return cls(renumbered[codes], distinct[~absent].reset_index(drop=True), numbers[~absent])
 

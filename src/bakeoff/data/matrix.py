@@ -1,6 +1,7 @@
 """Typed columns as plain numbers, by rules that need no fitting."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,7 @@ def parts_of(feature: Feature, column: pd.Series) -> list[np.ndarray]:
     hours.
     """
     if feature.kind == "category":
-        return [column.cat.codes.to_numpy(float)]
+        return [cast(pd.Categorical, column.array).codes.astype(float)]
     if feature.kind == "text":
         hashes = pd.util.hash_pandas_object(column, index=False)  # its order must say nothing
         return [pd.factorize(hashes, sort=True)[0].astype(float)]

@@ -65,10 +65,15 @@ class MarkCategories(TransformerMixin, BaseEstimator):
         self.n_features_in_ = X.shape[1]
         return self
 
+    def as_codes(self, X: np.ndarray) -> np.ndarray:
+        """The same as a matrix. An empty or unseen value is one more category."""
+        codes, others = np.hsplit(X, [len(self.sizes)])
+        return np.hstack([np.where((codes < 0) | (codes >= self.sizes), self.sizes, codes), others])
+
     def transform(self, X: np.ndarray) -> pd.DataFrame:
-        columns: list[Any] = list(X.T)
-        for at, size in enumerate(self.sizes):  # an empty or unseen value is one more category
-            codes = np.where((X[:, at] < 0) | (X[:, at] >= size), size, X[:, at]).astype(int)
+        columns: list[Any] = list(self.as_codes(X).T)
+        for at, size in enumerate(self.sizes):
+            codes = columns[at].astype(int)
             columns[at] = pd.Categorical.from_codes(codes, pd.RangeIndex(size + 1), validate=False)
         return pd.DataFrame({f"c{at}": column for at, column in enumerate(columns)}, copy=False)
 

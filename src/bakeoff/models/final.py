@@ -18,7 +18,7 @@ from bakeoff.data.raw import RawTable
 from bakeoff.data.table import Schema
 from bakeoff.errors import BakeoffError
 from bakeoff.models.calibration import Adjustment
-from bakeoff.models.fitted import Fitted, average
+from bakeoff.models.fitted import Fitted, average, mean_prediction
 from bakeoff.models.intervals import ErrorBands
 from bakeoff.scoring.predictions import Predictions, concatenate
 from bakeoff.study.resolved import Params
@@ -40,7 +40,7 @@ class Part:
     weight: float = 1
 
     def predict(self, X: pd.DataFrame) -> Predictions:
-        said = average([fit.predict(X) for fit in self.fits])
+        said = mean_prediction(self.fits, X)
         return self.adjustment.apply(said) if self.adjustment else said
 
 

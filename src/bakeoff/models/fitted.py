@@ -1,11 +1,13 @@
 """A fitted pipeline in the parts that were fitted, and the mean of several."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from bakeoff.models.encoding import MarkCategories
 from bakeoff.scoring.predictions import METHODS, Predictions, from_probabilities, respond
 
 
@@ -19,16 +21,35 @@ class Fitted:
     seen: np.ndarray | None = None
     n_classes: int = 0
 
-    def predict(self, X: Any) -> Predictions:
-        said = respond(self.model, X if self.steps is None else self.steps.transform(X), METHODS)
+    def predict(self, X: Any, methods: Collection[str] = METHODS) -> Predictions:
+        said = self._respond(X, methods)
         if self.seen is not None:
             return said.aligned(self.seen, self.n_classes)
         return said if self.target is None else in_own_units(said, self.target)
+
+    def _respond(self, X: Any, methods: Collection[str]) -> Predictions:
+        if self.steps is None:
+            return respond(self.model, X, methods)
+        is_lightgbm = type(self.model).__module__.startswith("lightgbm.")
+        if not (is_lightgbm and isinstance(self.steps[-1], MarkCategories)):
+            return respond(self.model, self.steps.transform(X), methods)
+        # LightGBM takes longer to turn categories back into codes than to predict a few rows.
+        codes = self.steps[-1].as_codes(self.steps[:-1].transform(X))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "X does not have valid feature names")
+            return respond(self.model, codes, methods)
 
 
 def in_own_units(said: Predictions, target: Any) -> Predictions:
     values = target.inverse_transform(said.responses["predict"].reshape(-1, 1))
     return Predictions({"predict": np.asarray(values)[:, 0]})
+
+
+def mean_prediction(fits: Sequence[Fitted], X: Any) -> Predictions:
+    """A mean of probabilities has no use for scores, which would cost each fit a second pass."""
+    needs_scores = len(fits) == 1 or not hasattr(fits[0].model, "predict_proba")
+    methods = METHODS if needs_scores else ("predict_proba", "predict")
+    return average([fit.predict(X, methods) for fit in fits])
 
 
 def average(parts: Sequence[Predictions], weights: Sequence[float] | None = None) -> Predictions:

@@ -11,7 +11,7 @@ from bakeoff.accelerate.shared_fits import fit_and_predict
 from bakeoff.data.splitting import Split, fitting_rows
 from bakeoff.errors import ModelError, describe_error
 from bakeoff.files import canonical
-from bakeoff.models.fitted import average
+from bakeoff.models.fitted import mean_prediction
 from bakeoff.scoring.predictions import Outcome, Predictions
 from bakeoff.study.resolved import Params
 from bakeoff.tuning.importance import probe
@@ -70,7 +70,7 @@ def _outcomes(
     X, *tables = trial.inputs(split, *queries)
     if trial.settings.model.average_folds:
         return [
-            Outcome([average([fit.predict(table) for fit in fits]) for table in tables])
+            Outcome([mean_prediction(fits, table) for table in tables])
             for fits in (tuner.fold_fits(split, point) for point in points)
         ]
     # A reported model is fitted by its own library, never by a kernel.

@@ -61,7 +61,7 @@ def _choose_sheet(book: CalamineWorkbook, request: Request) -> str:
         return stated or names[0]
 
     def count_expected(name: str) -> int:
-        head = book.get_sheet_by_name(name).to_python(nrows=HEAD_ROWS)
+        head = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=HEAD_ROWS)
         return request.count_expected([_as_text(cell) for row in head for cell in row])
 
     found = {name: count_expected(name) for name in names}

@@ -40,6 +40,7 @@ def _what_was_done(s: ReportData) -> str:
     design = {
         Scheme.FOLDS: f"nested {s.partition.size}-fold cross-validation",
         Scheme.LEAVE_ONE_OUT: f"leaving out each {repr(group) if group else 'row'} in turn",
+        Scheme.ROWS: f"held-out rows, after training on {w.partition(s.partition)}",
         Scheme.ALL: "the cross-validation that tuned the models",
         Scheme.EXTERNAL: "external tables",
     }.get(s.partition.scheme, f"held-out rows ({w.partition(s.partition)})")

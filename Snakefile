@@ -62,3 +62,7 @@ onstart:
 
 onsuccess:
     session.finish()
+
+
+onerror:
+    session.show_messages()

@@ -226,6 +226,19 @@ def test_a_job_that_the_scheduler_ends_on_every_try_is_a_reported_failure(frame)
 
 
 @pytest.mark.skipif(not slurm_is_up(), reason="needs the cluster of `.ci/slurm start`")
+def test_a_submitted_jobs_question_reaches_the_terminal(frame):
+    command = through_sbatch(frame.assign(verdict=frame.outcome))
+    command[command.index("sbatch --output=/dev/null")] += " --comment={resources.mem_mb}"
+    done = subprocess.run([*command, "--retries", "1"], capture_output=True, text=True)
+    assert done.returncode
+    assert "drop: [verdict]" in done.stderr
+    listed = run(["squeue", "--noheader", "--states=all", "--format=%Z %k"]).splitlines()
+    asked = [line.split()[1] for line in listed if line.split()[0] == str(Path.cwd())]
+    assert len(asked) == 2
+    assert asked[0] == asked[1]
+
+
+@pytest.mark.skipif(not slurm_is_up(), reason="needs the cluster of `.ci/slurm start`")
 def test_an_interrupt_cancels_submitted_jobs_even_during_a_status_check(frame):
     Path("status.sh").write_text(
         "if [ -e fits.log ]; then touch checking; sleep 30; fi\n"

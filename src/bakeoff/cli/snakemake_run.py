@@ -13,6 +13,7 @@ from snakemake import cli
 from bakeoff.cli.progress import show_progress
 from bakeoff.errors import BakeoffError
 from bakeoff.locations import WORKFLOW
+from bakeoff.runner import messages
 from bakeoff.runner.launch import MESSAGE_PREFIX
 from bakeoff.runner.opening import STUDY
 from bakeoff.runner.session import Session
@@ -77,7 +78,7 @@ def run_quietly(arguments: list[str]) -> tuple[Session | None, str, str | None]:
         line.removeprefix(MESSAGE_PREFIX)
         for line in output.splitlines()
         if line.startswith(MESSAGE_PREFIX)
-    ]
+    ] + "\n".join(messages.collected()).splitlines()
     if "Terminating processes on user request" in output:
         raise BakeoffError("Interrupted. The same command resumes.")
     return Session.current, output, "\n".join(dict.fromkeys(lines) or output.splitlines()[-25:])

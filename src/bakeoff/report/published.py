@@ -76,7 +76,7 @@ class Publication:
             )
         if self.source.departures and (self.figures or self.source.mean_normalised):
             sentences.append(
-                "This study departs from the published protocol in these keys: "
-                f"{wording.join(self.source.departures)}."
+                f"This study's settings for {wording.join(self.source.departures)} are not the "
+                "publication's, which can account for differences between the figures."
             )
         return sentences

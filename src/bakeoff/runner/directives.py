@@ -4,9 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from bakeoff.runner import messages
 from bakeoff.runner.session import Session
+from bakeoff.runner.step import Step
 
 _SUBMITTED = "submitted"
+
+
+def _escalation(step: Step, attempt: int) -> int:
+    """A bundle that stopped over its data gains nothing from more memory or time."""
+    return 1 if attempt > 1 and not step.place.model and messages.collected() else attempt
 
 
 @dataclass
@@ -44,15 +51,21 @@ class Estimated:
 
     def mem_mb(self, rule: str) -> Callable[..., int]:
         session = self.session
-        return lambda wildcards, threads, attempt: session.estimates.mem_mb(
-            session.step(rule, wildcards), threads, attempt
-        )
+
+        def amount(wildcards: Any, threads: int, attempt: int) -> int:
+            step = session.step(rule, wildcards)
+            return session.estimates.mem_mb(step, threads, _escalation(step, attempt))
+
+        return amount
 
     def runtime(self, rule: str) -> Callable[..., int]:
         session = self.session
-        return lambda wildcards, attempt: session.estimates.minutes(
-            session.step(rule, wildcards), attempt
-        )
+
+        def minutes(wildcards: Any, attempt: int) -> int:
+            step = session.step(rule, wildcards)
+            return session.estimates.minutes(step, _escalation(step, attempt))
+
+        return minutes
 
     def requested(self, rule: str) -> dict[str, Callable[..., Any]]:
         """Any further resources that the study's models ask for."""

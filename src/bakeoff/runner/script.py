@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from bakeoff.errors import BakeoffError
 from bakeoff.files import sha256
+from bakeoff.runner import messages
 from bakeoff.runner.job import Job, Receipt, Tries
 from bakeoff.runner.launch import MESSAGE_PREFIX, ONE_THREAD
 from bakeoff.runner.supervising import Ending, supervise
@@ -55,11 +56,17 @@ def run_script(rule: Callable[..., None], on_failure: Callable[..., None] | None
         tries.end()
     if options.benchmark:
         ending.write_benchmark(options.benchmark)
-    if ending.cause:
-        if not (on_failure and _is_the_models_failure(ending, options.retries_left)):
-            _stop(_explain(ending, rule.__name__, job, options.log))
-        else:
-            on_failure(ending.cause, **outputs)
+    is_recorded = on_failure and _is_the_models_failure(ending, options.retries_left)
+    problem = (
+        _explain(ending, rule.__name__, job, options.log)
+        if ending.cause and not is_recorded
+        else ""
+    )
+    messages.leave(options.settings, problem if ending.kind in ("refusal", "error") else "")
+    if problem:
+        _stop(problem)
+    if on_failure and is_recorded:
+        on_failure(ending.cause, **outputs)
     if options.receipt:
         Receipt.of(job, list(outputs.values()), bool(ending.cause)).write(options.receipt)
 

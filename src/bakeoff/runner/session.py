@@ -16,7 +16,7 @@ from typing import IO, Any, NoReturn
 from bakeoff.errors import BakeoffError, nearest
 from bakeoff.files import Json, atomic, read_json
 from bakeoff.locations import WORKFLOW
-from bakeoff.runner import launch, scheduler
+from bakeoff.runner import launch, messages, scheduler
 from bakeoff.runner._snakemake_compat import Invocation
 from bakeoff.runner.locking import lock_results
 from bakeoff.runner.opening import plan_for
@@ -153,6 +153,7 @@ class Session:
             with atomic(path) as partial:
                 partial.write_bytes(pickle.dumps(self.plan))
             os.environ.update({_FROZEN_PLAN: str(path.absolute()), _RETRIES: str(self.retries)})
+            messages.collect_in(Path(self.folder, "jobs", "messages"))
             self._watch_the_scheduler()
         has_many_jobs = invocation.is_main or invocation.n_submitted_jobs > 1
         if (
@@ -177,6 +178,11 @@ class Session:
             self.invocation.lift_default_rate_limit()
         else:
             self.invocation.cancel_every_job_on_interrupt()
+
+    def show_messages(self) -> None:
+        """A submitted job's own output goes to the scheduler's log."""
+        for message in messages.collected():
+            print(message, file=sys.stderr)
 
     def finish(self) -> None:
         """Sets the exit status to 1 if any model failed."""

@@ -9,6 +9,7 @@ rule blend:
         predictions=session.upstream("blend", "predictions"),
         result=session.upstream("blend", "result"),
         probes=session.upstream("blend", "probes"),
+        audit=session.after_audit("blend"),
     output:
         predictions="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/predictions.parquet",
         result="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/result.json",

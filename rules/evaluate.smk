@@ -7,6 +7,7 @@ rule evaluate:
         search="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/search.json",
         validation="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/validation.zip",
         external=session.upstream("evaluate", "external"),
+        audit=session.after_audit("evaluate"),
     output:
         predictions="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/predictions.parquet",
         result="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/result.json",

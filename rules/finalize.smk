@@ -5,6 +5,7 @@ rule finalize:
         table="results/<study>/jobs/{dataset}/table.parquet",
         unsampled="results/<study>/jobs/{dataset}/unsampled.parquet",
         result=session.upstream("finalize", "result"),
+        audit=session.after_audit("finalize"),
     output:
         model="results/<study>/models/{dataset}/{model}.joblib",
         receipt="results/<study>/jobs/{dataset}/{model}/finalize.done",

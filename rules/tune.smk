@@ -4,7 +4,7 @@ rule tune:
         settings=session.settings("tune"),
         table="results/<study>/jobs/{dataset}/table.parquet",
         split="results/<study>/jobs/{dataset}/{partition}/{seed}/split.npz",
-        audit=ancient("results/<study>/jobs/{dataset}/audit.json"),
+        audit=session.after_audit("tune"),
     output:
         search="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/search.json",
         validation="results/<study>/jobs/{dataset}/{partition}/{seed}/{model}/validation.zip",

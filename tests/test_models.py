@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from bakeoff.models.encoding import MarkCategories
+from bakeoff.models.boosting import MarkCategories
 from bakeoff.models.ensemble import select_weights
 from bakeoff.models.fitted import Fitted
 from bakeoff.scoring.predictions import Predictions

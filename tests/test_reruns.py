@@ -231,6 +231,22 @@ def test_the_edit_table(tmp_path, monkeypatch):
     assert "h2 { color: red }" in Path("results/s/report.html").read_text()
 
 
+def test_a_new_audit_hides_no_job_that_must_run(here, frame):
+    study = write_study(small_study(frame, models={"tree": {"grid": {"max_depth": [2]}}}))
+    cli("run", study, "--until", "aggregate")
+
+    def rules_run(*forced):
+        before = jobs_run("results/s")
+        cli("run", study, "--until", "aggregate", "--forcerun", "audit", *forced)
+        return {job.split()[0] for job, _ in jobs_run("results/s") - before} - {"aggregate"}
+
+    assert rules_run() == {"audit"}
+    assert rules_run("evaluate") == {"audit", "evaluate"}
+    write_study(small_study(frame, models={"tree": {"grid": {"max_depth": [3]}}}))
+    assert rules_run() == {"audit", "tune", "evaluate"}
+    assert '"max_depth"":3' in Path("results/s/runs.csv").read_text().replace(" ", "")
+
+
 def test_asking_for_one_file_by_name_is_never_stale(here, frame):
     for metrics in ([], ["f1"]):
         cli("run", write_study(small_study(frame, metrics=metrics)), "results/s/runs.csv")

@@ -1,10 +1,35 @@
 """What the three boosting libraries need to be told, to stop early and to take categories."""
 
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
 
 LIBRARIES = ("lightgbm", "xgboost", "catboost")
+
+
+class MarkCategories(TransformerMixin, BaseEstimator):
+    """A frame whose first columns are categories, for a library that splits on them itself."""
+
+    def __init__(self, sizes: tuple[int, ...]) -> None:
+        self.sizes = sizes
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.n_features_in_ = X.shape[1]
+        return self
+
+    def as_codes(self, X: np.ndarray) -> np.ndarray:
+        """The same as a matrix. An empty or unseen value is one more category."""
+        codes, others = np.hsplit(X, [len(self.sizes)])
+        return np.hstack([np.where((codes < 0) | (codes >= self.sizes), self.sizes, codes), others])
+
+    def transform(self, X: np.ndarray) -> pd.DataFrame:
+        columns: list[Any] = list(self.as_codes(X).T)
+        for at, size in enumerate(self.sizes):
+            codes = columns[at].astype(int)
+            columns[at] = pd.Categorical.from_codes(codes, pd.RangeIndex(size + 1), validate=False)
+        return pd.DataFrame({f"c{at}": column for at, column in enumerate(columns)}, copy=False)
 
 
 def fit(model: Any, X: Any, y: Any, held_out: tuple[Any, Any] | None, patience: int | None) -> None:

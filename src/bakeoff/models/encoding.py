@@ -3,7 +3,6 @@
 from typing import Any, Literal, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
@@ -14,6 +13,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 from bakeoff.data.feature import Feature
 from bakeoff.data.matrix import as_matrix, part_names
 from bakeoff.data.table import Table
+from bakeoff.models.boosting import MarkCategories
 from bakeoff.models.text import TextEncoder
 from bakeoff.study.resolved import Estimator
 
@@ -53,29 +53,6 @@ class AsNumbers(TransformerMixin, BaseEstimator):
 
     def __sklearn_clone__(self) -> Self:
         return type(self)(self.features, self.order, self.fills)  # features are slow to copy
-
-
-class MarkCategories(TransformerMixin, BaseEstimator):
-    """A frame whose first columns are categories, for a library that splits on them itself."""
-
-    def __init__(self, sizes: tuple[int, ...]) -> None:
-        self.sizes = sizes
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        self.n_features_in_ = X.shape[1]
-        return self
-
-    def as_codes(self, X: np.ndarray) -> np.ndarray:
-        """The same as a matrix. An empty or unseen value is one more category."""
-        codes, others = np.hsplit(X, [len(self.sizes)])
-        return np.hstack([np.where((codes < 0) | (codes >= self.sizes), self.sizes, codes), others])
-
-    def transform(self, X: np.ndarray) -> pd.DataFrame:
-        columns: list[Any] = list(self.as_codes(X).T)
-        for at, size in enumerate(self.sizes):
-            codes = columns[at].astype(int)
-            columns[at] = pd.Categorical.from_codes(codes, pd.RangeIndex(size + 1), validate=False)
-        return pd.DataFrame({f"c{at}": column for at, column in enumerate(columns)}, copy=False)
 
 
 def numeric_features(table: Table) -> list[Feature]:

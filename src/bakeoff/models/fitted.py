@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bakeoff.models.encoding import MarkCategories
+from bakeoff.models.boosting import MarkCategories
 from bakeoff.scoring.predictions import METHODS, Predictions, from_probabilities, respond
 
 

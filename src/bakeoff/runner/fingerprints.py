@@ -107,6 +107,12 @@ def code(*modules: str) -> str:
     return digest(_closure(modules)[0])
 
 
+def forget_code() -> None:
+    """In a process that plans again, such as a notebook's, a name may stand for other code."""
+    for cached in (_parsed, _closure, code):
+        cached.cache_clear()
+
+
 def script(rule: str, *further_modules: str) -> str:
     return code(f"{_SCRIPTS}.{rule}", *further_modules)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from bakeoff.files import Json, read_json, sha256
 from bakeoff.locations import WORKFLOW
+from bakeoff.runner import fingerprints
 from bakeoff.runner._snakemake_compat import Invocation
 from bakeoff.runner.plan import Plan
 from bakeoff.study.loading import find_study, load_study
@@ -21,6 +22,7 @@ STUDY = "BAKEOFF_STUDY"
 def make_plan(paths: list[Path], overrides: Json | None = None, environment: str = "") -> Plan:
     folders = [str(path.parent) for path in paths] or [os.getcwd()]
     sys.path += [folder for folder in folders if folder not in sys.path]  # for users' estimators
+    fingerprints.forget_code()
     plan = Plan(
         resolve(load_study(paths, overrides)),
         folders,

@@ -80,6 +80,24 @@ class Session:
 
         return path
 
+    def after_audit(self, rule: str) -> Callable[[Any], str]:
+        """A fit waits for the audit, but a new audit is no reason to fit again.
+
+        Snakemake does not look at any job that follows one which must run, and an ancient file
+        does not start it either. So the file is ancient only for a job that has nothing to do.
+        """
+
+        def path(wildcards: Any) -> str:
+            step = self.step(rule, wildcards)
+            audit = self.plan.steps["audit", step.wildcards["dataset"]].outputs["audit"]
+            return audit if step.is_waiting or step in self._forced else self._ancient(audit)
+
+        return path
+
+    @cached_property
+    def _forced(self) -> set[Step]:
+        return forced_steps(self.plan, self.invocation.forced)
+
     @cached_property
     def _stand_in(self) -> IO[bytes]:
         """A dry run changes nothing in the results, and yet needs a new file."""
@@ -145,9 +163,8 @@ class Session:
             except BakeoffError as error:
                 stop(str(error))
             everything = set(self.plan.steps.values())
-            forced = forced_steps(self.plan, invocation.forced)
             self.plan.note_origin()
-            write_settings(self.plan, everything if invocation.forces_all else forced)
+            write_settings(self.plan, everything if invocation.forces_all else self._forced)
         if invocation.is_main and not invocation.is_local:
             path = Path(self.folder, "jobs", "plan.pickle")
             with atomic(path) as partial:

@@ -5,7 +5,7 @@ from bakeoff.runner.opening import make_plan
 from tests.helpers import small_study, write_study
 
 
-def test_cheap_steps_before_the_first_fit_are_no_progress(frame):
+def test_cheap_steps_before_the_first_fit_are_no_progress(here, frame):
     plan = make_plan([Path(write_study(small_study(frame))).absolute()])
     planned = [(step, 1000 if step.rule == "tune" else 0.1) for step in plan.waiting()]
     fits = [(step, seconds) for step, seconds in planned if step.place.model]

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -138,6 +139,12 @@ def run(command, *, succeeds=True, env=None, cwd=None):
 def heed_interrupts():
     """A shell has its background jobs ignore Ctrl-C, and their children inherit that."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def wait_for(process, file):
+    while not Path(file).exists():
+        assert process.poll() is None
+        time.sleep(0.2)
 
 
 def cli(*arguments, **options):

@@ -7,7 +7,6 @@ import signal
 import site
 import subprocess
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -27,6 +26,7 @@ from tests.helpers import (
     heed_interrupts,
     run,
     small_study,
+    wait_for,
     write_study,
 )
 
@@ -207,12 +207,6 @@ def own_jobs():
         ["squeue", "--noheader", "--states=pending,running", "--format=%i %Z"]
     ).splitlines()
     return [line.split()[0] for line in listed if line.split()[1] == str(Path.cwd())]
-
-
-def wait_for(process, file):
-    while not Path(file).exists():
-        assert process.poll() is None
-        time.sleep(0.2)
 
 
 @pytest.mark.skipif(not slurm_is_up(), reason="needs the cluster of `.ci/slurm start`")

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ from tests.helpers import (
     jobs_run,
     patients,
     small_study,
+    wait_for,
     write_study,
 )
 
@@ -115,20 +117,37 @@ def test_probabilities_of_the_wrong_shape_fail_that_model_alone(frame):
     assert list(bakeoff.load("results/s").runs.status) == ["ok", "failed"]
 
 
+@contextmanager
+def hanging_run(study):
+    Path("fault").write_text("hang")
+    process = start("run", study)
+    try:
+        wait_for(process, "fits.log")
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
 def test_a_second_run_is_refused_and_another_study_is_not(frame):
     study = with_own_model(frame)
-    Path("fault").write_text("hang")
-    first = start("run", study)
-    try:
-        while not Path("fits.log").exists():
-            assert first.poll() is None
-            time.sleep(0.1)
+    with hanging_run(study) as first:
         assert "Another run is using results/s" in cli("run", study, succeeds=False)
         cli("run", write_study(small_study(name="other"), "other.yaml"))
         assert first.poll() is None
-    finally:
-        os.killpg(first.pid, signal.SIGKILL)
-        first.wait()
+
+
+@pytest.mark.parametrize("launcher", ["on", "off"])
+def test_an_interrupt_ends_a_job_that_did_not_hear_it(frame, monkeypatch, launcher):
+    """As happens to a job that starts just after Ctrl-C."""
+    monkeypatch.setenv("BAKEOFF_LAUNCHER", launcher)
+    with hanging_run(with_own_model(frame)) as process:
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60)
+    assert not Path("results/s/jobs/t/0.8/1/own/tune.done").exists(), (
+        "it is no failure of the model"
+    )
 
 
 def test_results_are_identical_at_any_number_of_cores_and_threads(frame):

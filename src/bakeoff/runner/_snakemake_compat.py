@@ -6,6 +6,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from bakeoff.runner.supervising import interrupt_children_during
+
 _DEFAULT_JOBS_PER_SECOND = 100
 
 
@@ -86,7 +88,20 @@ class Invocation:
             settings.cancel_cmd or cancel,
         )
 
-    def cancel_every_job_on_interrupt(self) -> None:
+    def end_local_jobs_on_interrupt(self) -> None:
+        """Left alone, Snakemake only waits for them."""
+        scheduler = self._workflow.scheduler
+        executor, cancel = scheduler._executor, scheduler._executor.cancel
+        wait_for_local = (scheduler._local_executor or executor).cancel
+
+        def cancel_all() -> None:
+            if not self.is_local:
+                cancel()
+            interrupt_children_during(wait_for_local)
+
+        executor.cancel = cancel_all
+
+    def cancel_submitted_jobs_on_interrupt(self) -> None:
         """An executor takes jobs off its list while it checks on them, and would leave those."""
         scheduler = self._workflow.scheduler
         executor, submitted = scheduler._executor, {}

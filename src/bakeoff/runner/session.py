@@ -194,7 +194,8 @@ class Session:
         if self.invocation.is_local:
             self.invocation.lift_default_rate_limit()
         else:
-            self.invocation.cancel_every_job_on_interrupt()
+            self.invocation.cancel_submitted_jobs_on_interrupt()
+        self.invocation.end_local_jobs_on_interrupt()
 
     def show_messages(self) -> None:
         """A submitted job's own output goes to the scheduler's log."""

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
+from threading import Thread
 from typing import Literal, NoReturn
 
 import psutil
@@ -20,6 +21,7 @@ from bakeoff.files import write_text
 
 _FAILED, _REFUSED = 1, 2
 _LONGEST_MESSAGE = 4096  # fits any pipe, so the child never waits to write it
+_SECONDS_BETWEEN_INTERRUPTS = 0.25
 Kind = Literal["done", "refusal", "error", "crash", "time limit", "interruption"]
 
 
@@ -105,6 +107,18 @@ def _work(work: Callable[[], None], log: Path | None, writer: int) -> NoReturn:
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(code)
+
+
+def interrupt_children_during(wait: Callable[[], None]) -> None:
+    """Ctrl-C misses a job that starts just after it, so it is repeated until `wait` returns."""
+    waiting = Thread(target=wait, daemon=True)
+    waiting.start()
+    waiting.join(_SECONDS_BETWEEN_INTERRUPTS)
+    while waiting.is_alive():
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                process.send_signal(signal.SIGINT)
+        waiting.join(_SECONDS_BETWEEN_INTERRUPTS)
 
 
 def kill_tree(pid: int) -> None:

@@ -173,6 +173,7 @@ def test_as_a_module_with_snakemakes_own_report(frame):
         "use rule * from comparison as bakeoff_*\n"
         "onstart: comparison.session.start()\n"
         "onsuccess: comparison.session.finish()\n"
+        "onerror: comparison.session.show_messages()\n"
         "rule mine:\n"
         "    input: rules.bakeoff_all.input\n"
         "    output: 'copy.csv'\n"

@@ -14,7 +14,6 @@ from bakeoff.cli.progress import show_progress
 from bakeoff.errors import BakeoffError
 from bakeoff.locations import WORKFLOW
 from bakeoff.runner import messages
-from bakeoff.runner.launch import MESSAGE_PREFIX
 from bakeoff.runner.opening import STUDY
 from bakeoff.runner.session import Session
 from bakeoff.study.loading import find_study
@@ -73,12 +72,6 @@ def run_quietly(arguments: list[str]) -> tuple[Session | None, str, str | None]:
         output = log.read()
     if not status or isinstance(status, str):
         return Session.current, output, status or None
-    # Several jobs may stop for one reason.
-    lines = [
-        line.removeprefix(MESSAGE_PREFIX)
-        for line in output.splitlines()
-        if line.startswith(MESSAGE_PREFIX)
-    ] + "\n".join(messages.collected()).splitlines()
     if "Terminating processes on user request" in output:
         raise BakeoffError("Interrupted. The same command resumes.")
-    return Session.current, output, "\n".join(dict.fromkeys(lines) or output.splitlines()[-25:])
+    return Session.current, output, messages.summary() or "\n".join(output.splitlines()[-25:])

@@ -13,7 +13,9 @@ _SUBMITTED = "submitted"
 
 def _escalation(step: Step, attempt: int) -> int:
     """A bundle that stopped over its data gains nothing from more memory or time."""
-    return 1 if attempt > 1 and not step.place.model and messages.collected() else attempt
+    if attempt > 1 and not step.place.model and any(m.is_final for m in messages.collected()):
+        return 1
+    return attempt
 
 
 @dataclass

@@ -179,13 +179,13 @@ def estimator_modules(model: ResolvedModel) -> tuple[str, ...]:
 
 
 def model_versions(model: ResolvedModel) -> dict[str, str]:
-    return _all_versions(_closure(estimator_modules(model))[1] | {"sklearn", "numpy", "scipy"})
+    return all_versions(_closure(estimator_modules(model))[1] | {"sklearn", "numpy", "scipy"})
 
 
 @cache
 def reading_versions() -> dict[str, str]:
-    return _all_versions(_closure((f"{_SCRIPTS}.prepare",))[1])
+    return all_versions(_closure((f"{_SCRIPTS}.prepare",))[1])
 
 
-def _all_versions(libraries: set[str]) -> dict[str, str]:
+def all_versions(libraries: set[str]) -> dict[str, str]:
     return {name: version for each in sorted(libraries) for name, version in versions(each).items()}

@@ -14,8 +14,6 @@ import socket
 import sys
 
 SERVER = "BAKEOFF_SERVER"
-# Marks a job's message in Snakemake's output, for `bakeoff run` to pick out.
-MESSAGE_PREFIX = "bakeoff: "
 # With this variable set, each update of progress is a line with this prefix, for `compare` to show.
 PROGRESS, PROGRESS_PREFIX = "BAKEOFF_PROGRESS", "progress: "
 # One thread per process, whatever the core count: a sum split across threads rounds differently.

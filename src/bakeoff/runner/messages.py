@@ -1,12 +1,19 @@
-"""Brings the message of a submitted job that stopped back to the terminal that submitted it."""
+"""Brings the message of a job that stopped back to the run, wherever the job's own output went."""
 
 import os
 import shutil
 from pathlib import Path
 
-from bakeoff.files import digest, write_text
+from bakeoff.files import digest
+from bakeoff.records import Record
 
 _FOLDER = "BAKEOFF_MESSAGES"
+
+
+class Message(Record):
+    text: str
+    # More memory or time would not change it.
+    is_final: bool = True
 
 
 def collect_in(folder: Path) -> None:
@@ -14,17 +21,27 @@ def collect_in(folder: Path) -> None:
     os.environ[_FOLDER] = str(folder.absolute())
 
 
-def leave(job: Path, message: str) -> None:
-    """An empty message withdraws that of the job's last try."""
-    if folder := os.environ.get(_FOLDER):
-        path = Path(folder, f"{digest(str(job))}.txt")
-        if message:
-            write_text(path, message)
-        else:
-            path.unlink(missing_ok=True)
-
-
-def collected() -> list[str]:
+def _path(job: Path) -> Path | None:
     folder = os.environ.get(_FOLDER)
-    paths = Path(folder).glob("*.txt") if folder else []
-    return sorted({path.read_text(encoding="utf-8") for path in paths})
+    return Path(folder, f"{digest(str(job))}.json") if folder else None
+
+
+def leave(job: Path, message: Message) -> None:
+    if path := _path(job):
+        message.write(path)
+
+
+def withdraw(job: Path) -> None:
+    """That of the job's last try."""
+    if path := _path(job):
+        path.unlink(missing_ok=True)
+
+
+def collected() -> list[Message]:
+    folder = os.environ.get(_FOLDER)
+    return [Message.read(path) for path in Path(folder).glob("[!.]*.json")] if folder else []
+
+
+def summary() -> str:
+    """Several jobs may stop for one reason, which is given once."""
+    return "\n".join(sorted({message.text for message in collected()}))

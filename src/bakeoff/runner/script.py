@@ -6,13 +6,14 @@ import sys
 from collections.abc import Callable
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 from bakeoff.errors import BakeoffError
 from bakeoff.files import sha256
 from bakeoff.runner import messages
 from bakeoff.runner.job import Job, Receipt, Tries
-from bakeoff.runner.launch import MESSAGE_PREFIX, ONE_THREAD
+from bakeoff.runner.launch import ONE_THREAD
+from bakeoff.runner.messages import Message
 from bakeoff.runner.supervising import Ending, supervise
 
 # A file that the script writes.
@@ -34,10 +35,12 @@ def run_script(rule: Callable[..., None], on_failure: Callable[..., None] | None
     options = _parser(rule, list(parameters.values())).parse_args()
     given = {name: getattr(options, name) for name in parameters}
     outputs = {name: given[name] for name, each in parameters.items() if each.annotation == Output}
+    messages.withdraw(options.settings)
     try:
         job: Job[Any] = Job[parameters["settings"].annotation].read(options.settings)  # type: ignore[misc]
     except (OSError, ValueError) as error:
-        _stop(f"{options.settings} is no settings file for {rule.__name__}: {error}")
+        text = f"{options.settings} is no settings file for {rule.__name__}: {error}"
+        _stop(options.settings, Message(text=text))
 
     def work() -> None:
         sys.path += job.import_paths
@@ -56,17 +59,10 @@ def run_script(rule: Callable[..., None], on_failure: Callable[..., None] | None
         tries.end()
     if options.benchmark:
         ending.write_benchmark(options.benchmark)
-    is_recorded = on_failure and _is_the_models_failure(ending, options.retries_left)
-    problem = (
-        _explain(ending, rule.__name__, job, options.log)
-        if ending.cause and not is_recorded
-        else ""
-    )
-    messages.leave(options.settings, problem if ending.kind in ("refusal", "error") else "")
-    if problem:
-        _stop(problem)
-    if on_failure and is_recorded:
+    if on_failure and _is_the_models_failure(ending, options.retries_left):
         on_failure(ending.cause, **outputs)
+    elif ending.kind != "done":
+        _stop(options.settings, _explain(ending, rule.__name__, job, options.log))
     if options.receipt:
         Receipt.of(job, list(outputs.values()), bool(ending.cause)).write(options.receipt)
 
@@ -118,11 +114,13 @@ def _is_the_models_failure(ending: Ending, retries_left: int) -> bool:
     return ending.kind in ("error", "time limit") or (ending.kind == "crash" and not retries_left)
 
 
-def _explain(ending: Ending, rule: str, job: Job[Any], log: Path | None) -> str:
+def _explain(ending: Ending, rule: str, job: Job[Any], log: Path | None) -> Message:
     if ending.kind == "refusal":
-        return job.about_its_data(ending.cause)
-    return f"The {rule} job failed: {ending.cause}.{f' See {log}' if log else ''}"
+        return Message(text=job.about_its_data(ending.cause))
+    text = f"The {rule} job failed: {ending.cause}.{f' See {log}' if log else ''}"
+    return Message(text=text, is_final=ending.kind == "error")
 
 
-def _stop(message: str) -> None:
-    sys.exit("\n".join(MESSAGE_PREFIX + line for line in message.splitlines()))
+def _stop(settings: Path, message: Message) -> NoReturn:
+    messages.leave(settings, message)
+    sys.exit(message.text)

@@ -164,13 +164,13 @@ class Session:
                 stop(str(error))
             everything = set(self.plan.steps.values())
             self.plan.note_origin()
+            messages.collect_in(Path(self.folder, "jobs", "messages"))
             write_settings(self.plan, everything if invocation.forces_all else self._forced)
         if invocation.is_main and not invocation.is_local:
             path = Path(self.folder, "jobs", "plan.pickle")
             with atomic(path) as partial:
                 partial.write_bytes(pickle.dumps(self.plan))
             os.environ.update({_FROZEN_PLAN: str(path.absolute()), _RETRIES: str(self.retries)})
-            messages.collect_in(Path(self.folder, "jobs", "messages"))
             self._watch_the_scheduler()
         has_many_jobs = invocation.is_main or invocation.n_submitted_jobs > 1
         if (
@@ -199,8 +199,8 @@ class Session:
 
     def show_messages(self) -> None:
         """A submitted job's own output goes to the scheduler's log."""
-        for message in messages.collected():
-            print(message, file=sys.stderr)
+        if not self.invocation.is_local:
+            print(messages.summary(), file=sys.stderr)
 
     def finish(self) -> None:
         """Sets the exit status to 1 if any model failed."""

@@ -1,5 +1,4 @@
 import platform
-from importlib import metadata
 
 import pandas as pd
 
@@ -10,6 +9,7 @@ from bakeoff.analysis.results import FORMAT, KEYS
 from bakeoff.analysis.shift import External
 from bakeoff.files import canonical
 from bakeoff.leakage.findings import Audited
+from bakeoff.runner.fingerprints import all_versions
 from bakeoff.runner.script import Output, run_script
 from bakeoff.scoring.stored import read_blocks
 from bakeoff.spreadsheet import write_csv
@@ -59,7 +59,9 @@ def aggregate(
     StudyRecord(
         format=FORMAT,
         study=study,
-        versions=_versions([*_PACKAGES, *settings.libraries]),
+        # Looked up here: under conda, jobs do not run in the environment that planned them.
+        versions={"bakeoff": __version__, "python": platform.python_version()}
+        | all_versions({*_PACKAGES, *settings.libraries}),
         data={name: Audited.read(folder / files.audit) for name, files in settings.files.items()},
         external={
             name: {test: External.read(folder / path) for test, path in files.shifts.items()}
@@ -71,15 +73,6 @@ def aggregate(
         environment=settings.environment,
         failures=failures,
     ).write(record, indent=1)
-
-
-def _versions(libraries: list[str]) -> dict[str, str]:
-    """Of the environment that jobs run in, which under conda is not the one that planned them."""
-    versions = {"bakeoff": __version__, "python": platform.python_version()}
-    for name in libraries:
-        for distribution in metadata.distributions(name=name):
-            versions.setdefault(name, distribution.version)
-    return versions
 
 
 def _params(winner: Winner, model: ResolvedModel) -> str:

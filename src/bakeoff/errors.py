@@ -13,6 +13,17 @@ class BakeoffError(Exception):
     """Names the cause and the remedy."""
 
 
+class ReadingError(BakeoffError):
+    """Cells that can be read once the data set's `key` is set."""
+
+    def __init__(self, message: str, key: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return type(self), (str(self), self.key)
+
+
 class ModelError(Exception):
     """The model gave no result on this split. The run goes on without it."""
 

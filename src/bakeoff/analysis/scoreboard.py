@@ -50,6 +50,10 @@ class Scoreboard:
         column = f"{part or partition.reported_part}_{metric or self.metric}"
         return self._summary[of, column][str(partition)].unstack().loc[self.datasets, self.models]
 
+    def mean(self, dataset: str, partition: Partition, model: str, column: str) -> float:
+        """Of one column of runs.csv, over seeds."""
+        return float(self._summary.at[(str(partition), dataset, model), ("mean", column)])
+
     def baseline(self, metric: str | None = None) -> pd.Series:
         rows = self.results.baseline[self.results.baseline.partition == str(self.partition)]
         by_dataset = rows.groupby("dataset")[f"{self.part}_{metric or self.metric}"]

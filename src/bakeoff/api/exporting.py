@@ -40,11 +40,9 @@ def export(plan: Plan, study: str, folder: Path, dataset: str | None, name: str 
                 cloudpickle.register_pickle_by_value(sys.modules[module])
     with atomic(folder / MODEL) as partial:
         partial.write_bytes(cloudpickle.dumps(model))
-    versions = {k: v for library in _LIBRARIES for k, v in fingerprints.versions(library).items()}
-    versions |= {k: v for each in used for k, v in fingerprints.model_versions(each).items()}
-    versions |= {
-        k: v for library in model.libraries() for k, v in fingerprints.versions(library).items()
-    }
+    versions = fingerprints.all_versions({*_LIBRARIES, *model.libraries()})
+    for each in used:
+        versions |= fingerprints.model_versions(each)
     pins = [f"{name}=={version}" for name, version in sorted(versions.items())]
     lines = ["--find-links .", f"bakeoff=={_write_wheel(folder)}", *pins]
     write_text(folder / "requirements.txt", "\n".join(lines) + "\n")

@@ -14,7 +14,7 @@ from bakeoff.data.cells import Cells
 from bakeoff.data.feature import Feature
 from bakeoff.data.matrix import is_open_ended
 from bakeoff.data.raw import RawTable
-from bakeoff.errors import BakeoffError, listing
+from bakeoff.errors import BakeoffError, ReadingError, listing
 from bakeoff.study.schema import Reading
 
 _EVIDENCE_ROWS, _EVIDENCE_COLUMNS = 2000, 300
@@ -250,18 +250,21 @@ class Columns:
         row = self.raw.cells.index[int(np.argmax(cells.codes == stray))]
         others = cells.distinct[~parsed].iloc[1:]
         also = f", and others have {listing(others, 8)}" if len(others) else ""
-        raise BakeoffError(
+        raise ReadingError(
             f"Column {name!r} holds {what}, but row {row} has {cells.distinct[stray]!r}{also}. "
             "Correct the cell, or list that word under `missing`"
-            + ("." if like else ", or list the column under `categorical` or `drop`.")
+            + ("." if like else ", or list the column under `categorical` or `drop`."),
+            key="missing",
         )
 
     def _finite(self, name: str, values: np.ndarray) -> np.ndarray:
         if (huge := np.abs(values) > _LARGEST).any():
             given = self.raw.cells[name][huge]
-            raise BakeoffError(
+            raise ReadingError(
                 f"Column {name!r} has {given.iloc[0]} in row {given.index[0]}, which is infinite "
-                "or too large for a model. Correct the cell, or list that spelling under `missing`."
+                "or too large for a model. Correct the cell, or list that spelling under "
+                "`missing`.",
+                key="missing",
             )
         return values
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.errors import BakeoffError
+from bakeoff.errors import ReadingError
 
 UNIT = "datetime64[us]"
 _SERIAL_ORIGIN = np.datetime64("1899-12-30", "us")
@@ -49,9 +49,10 @@ def parse(cells: pd.Series, name: str, dayfirst: bool | None, first_year: int | 
     evident = evident_dayfirst(cells)
     dayfirst = dayfirst if evident is None else evident
     if dayfirst is None and year_last.any():
-        raise BakeoffError(
+        raise ReadingError(
             f"In column {name!r}, {cells[year_last].iloc[0]!r} can be day/month or month/day. "
-            "Set `dayfirst: true` or `dayfirst: false`."
+            "Set `dayfirst: true` or `dayfirst: false`.",
+            key="dayfirst",
         )
     short = cells.str.extract(_SHORT_YEAR).dropna()
     if len(short):
@@ -84,9 +85,10 @@ def _first_year(years: np.ndarray, name: str) -> int:
     gaps = np.diff(years, append=years[0] + 100)
     longest, runner_up = np.sort([0, *gaps])[:-3:-1]
     if longest < max(_CLEAR_GAP, 1.5 * runner_up):
-        raise BakeoffError(
+        raise ReadingError(
             f"Column {name!r} has years of two digits that could be in either century. Set "
-            "`first_year` to the earliest year that they can mean, or write four digits."
+            "`first_year` to the earliest year that they can mean, or write four digits.",
+            key="first_year",
         )
     latest = _LATEST_YEAR - (_LATEST_YEAR - int(years[gaps.argmax()])) % 100
     return latest + int(longest) // 2 - 99

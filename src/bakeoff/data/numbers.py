@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bakeoff.errors import BakeoffError
+from bakeoff.errors import ReadingError
 
 _CURRENCY = "[$€£¥₹]"
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}'\N{RIGHT SINGLE QUOTATION MARK}"
@@ -81,9 +81,10 @@ def parse(cells: pd.Series, name: str, mark: str | None, delimiter: str | None) 
         marked = bare.str.contains("," if delimiter != ";" else "[.,]").to_numpy(bool) & masks["."]
         # 1,234 beside 987 may be a thousand or a little over one.
         if marked.any() and (delimiter != ";" or not marked.all() or bare.str.contains(",").any()):
-            raise BakeoffError(
+            raise ReadingError(
                 f"In column {name!r}, {cells[marked].iloc[0]!r} can be read with either decimal "
-                'mark. Set `decimal: "."` or `decimal: ","`.'
+                'mark. Set `decimal: "."` or `decimal: ","`.',
+                key="decimal",
             )
         mark = "."
     digits = bare[masks[mark]].str.replace(

@@ -1,5 +1,8 @@
 """What the three boosting libraries need to be told, to stop early and to take categories."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -32,9 +35,27 @@ class MarkCategories(TransformerMixin, BaseEstimator):
         return pd.DataFrame({f"c{at}": column for at, column in enumerate(columns)}, copy=False)
 
 
+def _library(model: Any) -> str:
+    return type(model).__module__.partition(".")[0]
+
+
+@contextmanager
+def encoded(X: Any, steps: Any, model: Any) -> Iterator[Any]:
+    """`X` after the fitted `steps`, for any model to predict.
+
+    LightGBM gets codes: it takes longer to make them of categories than to predict a few rows.
+    """
+    if _library(model) == "lightgbm" and isinstance(steps[-1], MarkCategories):
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "X does not have valid feature names")
+            yield steps[-1].as_codes(steps[:-1].transform(X))
+    else:
+        yield steps.transform(X)
+
+
 def fit(model: Any, X: Any, y: Any, held_out: tuple[Any, Any] | None, patience: int | None) -> None:
     """Fit any model. A booster stops once `held_out` has not improved for `patience` rounds."""
-    library = type(model).__module__.partition(".")[0]
+    library = _library(model)
     options: dict[str, Any] = {}
     if library in LIBRARIES and isinstance(X, pd.DataFrame):
         categories = list(X.select_dtypes("category"))

@@ -16,7 +16,7 @@ from bakeoff.data.new_rows import read_features
 from bakeoff.data.profiles import Profile
 from bakeoff.data.raw import RawTable
 from bakeoff.data.table import Schema
-from bakeoff.errors import BakeoffError
+from bakeoff.errors import BakeoffError, ReadingError
 from bakeoff.models.calibration import Adjustment
 from bakeoff.models.fitted import Fitted, average, mean_prediction
 from bakeoff.models.intervals import ErrorBands
@@ -149,10 +149,8 @@ class FinalModel(BaseEstimator):
             raise BakeoffError("The frame has no rows to predict.")
         try:
             said, notes = self.respond(from_frame(frame), self.schema.reading)
-        except BakeoffError as error:
-            if not (keys := [key for key in Reading.model_fields if f"`{key}" in str(error)]):
-                raise
-            advice = f"An exported model takes that as load_model(folder, {keys[0]}=...)."
+        except ReadingError as error:
+            advice = f"An exported model takes that as load_model(folder, {error.key}=...)."
             raise BakeoffError(f"{error} {advice}") from None
         for note in notes:
             warnings.warn(note, stacklevel=3)

@@ -1,13 +1,12 @@
 """A fitted pipeline in the parts that were fitted, and the mean of several."""
 
-import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from bakeoff.models.boosting import MarkCategories
+from bakeoff.models import boosting
 from bakeoff.scoring.predictions import METHODS, Predictions, from_probabilities, respond
 
 
@@ -30,14 +29,8 @@ class Fitted:
     def _respond(self, X: Any, methods: Collection[str]) -> Predictions:
         if self.steps is None:
             return respond(self.model, X, methods)
-        is_lightgbm = type(self.model).__module__.startswith("lightgbm.")
-        if not (is_lightgbm and isinstance(self.steps[-1], MarkCategories)):
-            return respond(self.model, self.steps.transform(X), methods)
-        # LightGBM takes longer to turn categories back into codes than to predict a few rows.
-        codes = self.steps[-1].as_codes(self.steps[:-1].transform(X))
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "X does not have valid feature names")
-            return respond(self.model, codes, methods)
+        with boosting.encoded(X, self.steps, self.model) as encoded:
+            return respond(self.model, encoded, methods)
 
 
 def in_own_units(said: Predictions, target: Any) -> Predictions:

@@ -12,6 +12,8 @@ from bakeoff.files import Json, slug
 from bakeoff.wording import filled_columns
 
 Row = Sequence[str]
+# A paragraph of fewer characters only introduces the table or figure after it, and stays with it.
+_LEAD_IN = 200
 
 
 @dataclass
@@ -65,11 +67,13 @@ class Document:
             self.blocks[-1]["text"] += f" {label} {says}."
         elif not self._series:
             self.paragraph(f"{label} {says}.")
+        if (before := self.blocks[-1])["kind"] == "paragraph":
+            before["leads_in"] = len(before["text"]) < _LEAD_IN
         return label
 
     def paragraph(self, *sentences: str) -> None:
         if text := " ".join(filter(None, sentences)):
-            self.blocks.append({"kind": "paragraph", "text": text})
+            self.blocks.append({"kind": "paragraph", "text": text, "leads_in": False})
 
     def prose(self, text: str | None, heading: str | None = None) -> None:
         """The user's own paragraphs."""

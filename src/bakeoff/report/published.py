@@ -42,16 +42,12 @@ class Publication:
         values = [figure.value for figure in found if figure]
         return sum(values) / len(values) if len(values) == len(found) else None
 
-    def own(self, dataset: str, partition: Partition, model: str, column: str) -> float:
-        part, _, metric = column.partition("_")
-        return float(self.ours.means(metric, partition, part).at[dataset, model])
-
     def agreement(self) -> str:
         """What this study repeats, and how many of its rows come out the same."""
         agrees: dict[tuple[str, Partition, str], bool] = {}
         for (dataset, partition, model, column), theirs in self.figures.items():
             gap = (
-                round(self.own(dataset, partition, model, column), self.source.digits)
+                round(self.ours.mean(dataset, partition, model, column), self.source.digits)
                 - theirs.value
             )
             row = dataset, partition, model

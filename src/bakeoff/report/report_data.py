@@ -37,6 +37,8 @@ class Headline:
     warning: bool = False
     # Whether the abstract says it too.
     in_overview: bool = False
+    # Whether it speaks to the study's author, and so stays out of the manuscript.
+    for_author: bool = False
 
 
 class ReportData(Standings):

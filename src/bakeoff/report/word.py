@@ -15,8 +15,6 @@ from bakeoff.files import Json, atomic
 
 # In inches.
 _WIDTH, _CELL_MARGINS, _LETTER = 6.5, 0.17, 0.064
-# A paragraph of fewer characters only introduces what follows.
-_LEAD_IN = 200
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -34,7 +32,7 @@ def write_word(content: Json, figures: Path, path: Path) -> None:
     document.add_heading("Abstract", 1)
     document.add_paragraph(_text(content["overview"]))
     for finding in content["abstract"]:
-        if not finding["in_overview"] and finding["lead"] not in ("Data", "Audit", "To settle"):
+        if not (finding["in_overview"] or finding["for_author"]):
             _led_paragraph(document, finding["lead"], finding["text"])
     for block in content["blocks"]:
         if block["kind"] == "heading":
@@ -42,7 +40,7 @@ def write_word(content: Json, figures: Path, path: Path) -> None:
             heading.paragraph_format.page_break_before = block["starts_appendix"]
         elif block["kind"] == "paragraph":
             paragraph = document.add_paragraph(_text(block["text"]))
-            paragraph.paragraph_format.keep_with_next = len(block["text"]) < _LEAD_IN
+            paragraph.paragraph_format.keep_with_next = block["leads_in"]
         elif block["kind"] == "list":
             for entry in block["entries"]:
                 document.add_paragraph(_text(entry), "List Bullet")

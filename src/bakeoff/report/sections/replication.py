@@ -23,7 +23,7 @@ def beside_the_publication(doc: Document, s: ReportData) -> None:
     for (dataset, partition, model, column), theirs in publication.figures.items():
         metric = column.partition("_")[2]
         key = dataset, partition, model
-        ours = publication.own(*key, column)
+        ours = s.mean(*key, column)
         gaps[column][key] = gap = round(ours, digits) - theirs.value
         published = w.number(theirs.value, metric)
         if theirs.interval:

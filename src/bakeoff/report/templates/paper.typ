@@ -59,13 +59,13 @@
   #breakable(doc.overview)
 
   #set text(size: 8.5pt)
-  #for finding in doc.abstract.filter(each => not each.in_overview and each.lead not in ("Data", "Audit", "To settle")) {
+  #for finding in doc.abstract.filter(each => not (each.in_overview or each.for_author)) {
     par[*#finding.lead.* #breakable(finding.text)]
   }
 ]
 
 #let in-appendix = false
-#for (at, item) in doc.blocks.enumerate() {
+#for item in doc.blocks {
   if item.kind == "heading" {
     if item.starts_appendix {
       pagebreak()
@@ -75,9 +75,7 @@
     let plain = item.starts_appendix or item.text == "References"
     heading(level: item.level, numbering: if plain { none } else if in-appendix { "A.1" } else { "1.1" }, item.text)
   } else if item.kind == "paragraph" {
-    // A sentence that only introduces a table or a figure stays with it.
-    let next = doc.blocks.at(at + 1, default: (kind: none)).kind
-    block(sticky: item.text.len() < 200 and next in ("table", "figure"), par(breakable(item.text)))
+    block(sticky: item.leads_in, par(breakable(item.text)))
   } else if item.kind == "list" {
     text(size: 9.5pt, list(..item.entries.map(breakable)))
   } else if item.kind == "table" {

@@ -1,6 +1,7 @@
 """Snakemake's own means work on the rules, and the scripts work without them."""
 
 import json
+import os
 import re
 import shutil
 import sys
@@ -94,7 +95,15 @@ def test_the_documented_rule_of_ones_own_and_a_replaced_input(frame):
     mistakes = pd.read_csv("results/patients/jobs/t/b/0.8/1/lr/mistakes.csv")
     assert len(mistakes) and (mistakes.actual != mistakes.predicted).all()
     cli("clean", "study.yaml")
-    assert Path("results/patients/jobs/t/a/0.8/1/lr/mistakes.csv").is_file()
+    own = Path("results/patients/jobs/t/a/0.8/1/lr/mistakes.csv")
+    assert own.is_file()
+
+    # A new audit, which the fits wait for, must not hide that the rule's own output is out of date.
+    own.write_text("old")
+    os.utime(own, (1e9, 1e9))
+    shutil.rmtree(".snakemake")
+    run([*SNAKEMAKE, "--cores", 2, "all_mistakes", "--forcerun", "bakeoff_audit"])
+    assert own.read_text() != "old"
 
     write_study(small_study(frame, name="patients"))
     run([*SNAKEMAKE, "--cores", 2, "results/patients/runs.csv"])

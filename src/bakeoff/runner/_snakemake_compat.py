@@ -3,6 +3,7 @@
 `tests/test_private_names.py` fails if one of them changes, or if another module uses one.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -87,6 +88,28 @@ class Invocation:
             settings.status_cmd or status,
             settings.cancel_cmd or cancel,
         )
+
+    def check_jobs_behind_ancient_inputs(self) -> None:
+        """Snakemake skips its checks of all that follows a job which must run, as bound to run too.
+
+        A job behind an ancient input is not, so nothing would notice that it is out of date.
+        """
+        dag = self._workflow.dag
+        update, search = dag.update_needrun, dag.bfs
+
+        async def update_needrun(*arguments: Any, **options: Any) -> None:
+            starts: defaultdict[Any, dict[Any, Any]] = defaultdict(dict)
+            for job, following in dag.depending.items():
+                for later, files in following.items():
+                    if not all(file.is_ancient for file in files):
+                        starts[job][later] = files
+            dag.bfs = lambda _depending, job: search(starts, job)
+            try:
+                await update(*arguments, **options)
+            finally:
+                dag.bfs = search
+
+        dag.update_needrun = update_needrun
 
     def end_local_jobs_on_interrupt(self) -> None:
         """Left alone, Snakemake only waits for them."""

@@ -41,7 +41,7 @@ class Session:
         self.invocation, self._ancient = Invocation(workflow), ancient
         self._held = ExitStack()
         self.opened_at = time.time()
-        self.started = self.reported = self._is_open = False
+        self.started = self.reported = self._has_graph = self._is_open = False
         frozen = None if self.invocation.is_main else os.environ.get(_FROZEN_PLAN)
         try:
             # A cluster job works to the plan that submitted it, whatever was edited since.
@@ -70,8 +70,8 @@ class Session:
 
         def path(wildcards: Any) -> str:
             step = self.step(rule, wildcards)
-            if self.invocation.executes and not self._is_open:
-                self._open()
+            if not self._has_graph:
+                self._begin_graph()
             if not self.invocation.is_main:
                 return self._ancient(step.settings_path)
             is_written = self._is_open or (not step.is_stale and os.path.isfile(step.settings_path))
@@ -81,22 +81,13 @@ class Session:
         return path
 
     def after_audit(self, rule: str) -> Callable[[Any], str]:
-        """A fit waits for the audit, but a new audit is no reason to fit again.
-
-        Snakemake does not look at any job that follows one which must run, and an ancient file
-        does not start it either. So the file is ancient only for a job that has nothing to do.
-        """
+        """A fit waits for the audit, but a new audit is no reason to fit again."""
 
         def path(wildcards: Any) -> str:
-            step = self.step(rule, wildcards)
-            audit = self.plan.steps["audit", step.wildcards["dataset"]].outputs["audit"]
-            return audit if step.is_waiting or step in self._forced else self._ancient(audit)
+            dataset = self.step(rule, wildcards).wildcards["dataset"]
+            return self._ancient(self.plan.steps["audit", dataset].outputs["audit"])
 
         return path
-
-    @cached_property
-    def _forced(self) -> set[Step]:
-        return forced_steps(self.plan, self.invocation.forced)
 
     @cached_property
     def _stand_in(self) -> IO[bytes]:
@@ -154,18 +145,26 @@ class Session:
             return self.invocation.retries
         return int(os.environ.get(_RETRIES, 0))
 
-    def _open(self) -> None:
+    def _begin_graph(self) -> None:
         """Done as Snakemake begins on its graph of jobs, which is before any hook runs."""
+        self._has_graph = True
+        self.invocation.check_jobs_behind_ancient_inputs()
+        if self.invocation.executes:
+            self._open()
+
+    def _open(self) -> None:
         invocation, self._is_open = self.invocation, True
         if invocation.is_main:
             try:
                 self._held.enter_context(lock_results(self.folder))
             except BakeoffError as error:
                 stop(str(error))
-            everything = set(self.plan.steps.values())
             self.plan.note_origin()
             messages.collect_in(Path(self.folder, "jobs", "messages"))
-            write_settings(self.plan, everything if invocation.forces_all else self._forced)
+            forced = forced_steps(self.plan, invocation.forced)
+            write_settings(
+                self.plan, set(self.plan.steps.values()) if invocation.forces_all else forced
+            )
         if invocation.is_main and not invocation.is_local:
             path = Path(self.folder, "jobs", "plan.pickle")
             with atomic(path) as partial:

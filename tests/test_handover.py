@@ -48,8 +48,8 @@ def test_external_scores_are_those_of_predicts_output(frame, capsys):
     other_hospital().iloc[:, ::-1].to_csv("other.csv", index=False, sep=";")
     models = {"lr": {"cutoff": "tuned", "calibration": "isotonic"}, "lgbm": BOOSTED, "ensemble": {}}
     study = small_study(
-        frame,
-        {"test": "other.csv", "positive": "ill"},
+        frame.assign(rota=np.arange(len(frame)) % 2),
+        {"test": "other.csv", "positive": "ill", "drop": "rota", "subgroups": ["ward", "rota"]},
         models=models,
         metric="roc_auc",
         metrics=["accuracy"],
@@ -62,6 +62,12 @@ def test_external_scores_are_those_of_predicts_output(frame, capsys):
         )
         assert row.test_accuracy == sk.accuracy_score(said.outcome, said.predicted)
         assert f"AUROC {row.test_roc_auc:.3f}" in capsys.readouterr().out
+    within = pd.read_csv("results/s/tables/subgroups-t.csv").set_index(["Tested on", "Value"])
+    east = predict(other_hospital()).query("ward == 'east'")
+    assert within.at[("external", "east"), "Rows"] == len(east)
+    expected = sk.roc_auc_score(east.outcome == "ill", east["probability ill"])
+    assert within.at[("external", "east"), "AUROC"].startswith(f"{expected:.3f}")
+    assert list(within.loc["external"].query("Column == 'rota'").AUROC) == ["not in this table"]
     shifted = pd.read_csv("results/s/tables/shift-t.csv").Column
     assert shifted[0].startswith("outcome") and {"age", "ward: east"} <= set(shifted)
     assert list(predict(other_hospital(), "--id", "AGE")) == ["age", "predicted"]
@@ -220,6 +226,7 @@ def test_a_sampled_study_ships_the_model_that_was_validated(frame):
     keys = {"test": "other.csv", "sample": 60, "subgroups": "ward"}
     study = small_study(frame, keys, models={"knn": {}}, partitions=["external"], seeds=[1, 2])
     validated = run_stages(study, report=True).runs.test_accuracy[0]
+    assert pd.read_csv("results/s/tables/subgroups-t.csv").Rows.sum() == 300
     main(["export", "study.yaml", "-o", "model"])
     assert f"it is {validated:.2%}" in Path("model/README.md").read_text()
     assert (

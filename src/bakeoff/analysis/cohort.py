@@ -1,16 +1,16 @@
 """A data set's own rows, for the parts of a report that describe them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from bakeoff.data.columns import Columns
-from bakeoff.data.preparing import read_download
+from bakeoff.data.preparing import read_download, read_test_download
 from bakeoff.data.raw import RawTable
-from bakeoff.data.spelling import tidy
+from bakeoff.data.spelling import find_column, tidy
 from bakeoff.data.summary import Origin
 from bakeoff.data.table import Table
 from bakeoff.study.resolved import ResolvedDataset
@@ -24,6 +24,7 @@ class Cohort:
     folder: Path
     files: DatasetFiles
     settings: ResolvedDataset
+    _read: dict[str | None, RawTable] = field(default_factory=dict)
 
     @cached_property
     def table(self) -> Table:
@@ -33,20 +34,29 @@ class Cohort:
     def externals(self) -> dict[str, Table]:
         return {name: Table.load(self.folder / path) for name, path in self.files.externals.items()}
 
-    @cached_property
-    def _raw(self) -> RawTable:
-        origin = Origin.read(self.folder / self.files.origin)
-        return read_download(self.folder / self.files.raw, origin, self.settings)
+    def _raw(self, test: str | None) -> RawTable:
+        if test not in self._read:
+            files = self.files.source if test is None else self.files.downloads[test]
+            read = read_download if test is None else read_test_download
+            origin = Origin.read(self.folder / files.origin)
+            self._read[test] = read(self.folder / files.raw, origin, self.settings)
+        return self._read[test]
 
     def in_order(self, column: str, levels: Iterable[str]) -> list[str]:
         """In the order of their codes, if the file labels its values."""
         declared = list(self.table.schema.aliases.get(column, {}).values())
         return sorted(levels, key=lambda level: [*declared, level].index(level))
 
-    def labels(self, column: str, *, is_name: bool = False) -> pd.Series:
-        """By row number, each row's value as text. An amount with many values is cut in thirds."""
-        name, columns = self._raw.require("subgroups", column), Columns(self._raw, self.settings)
-        cells, index = columns.cells(name), self._raw.cells.index
+    def labels(self, column: str, test: str | None, *, is_name: bool) -> pd.Series | None:
+        """By row number, each value as text, in the source or in a test table that has the column.
+
+        An amount with many values is cut in thirds.
+        """
+        raw = self._raw(test)
+        if not (name := find_column(column, raw.cells.columns)):
+            return None
+        columns = Columns(raw, self.settings)
+        cells, index = columns.cells(name), raw.cells.index
         if len(cells.distinct) > _MOST_VALUES and not is_name:
             measured = columns.measure(name)
             if measured and measured.feature.kind == "number":

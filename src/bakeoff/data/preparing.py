@@ -43,6 +43,11 @@ def read_download(path: Path, origin: Origin, settings: Preparation) -> RawTable
     return raw
 
 
+def read_test_download(path: Path, origin: Origin, settings: Preparation) -> RawTable:
+    """`sheet` names one of the source's workbook."""
+    return read_download(path, origin, settings.model_copy(update={"sheet": None}))
+
+
 def prepare(raw: RawTable, origin: Origin, settings: Preparation, task: Task) -> Prepared:
     target_name = raw.require("target", settings.target)
     group = raw.require("group", settings.group) if settings.group else None

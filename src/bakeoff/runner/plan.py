@@ -278,6 +278,9 @@ class Plan:
         def inside(step: Step, name: str) -> str:
             return step.outputs[name].removeprefix(f"{self.folder}/")
 
+        def download_of(step: Step) -> slices.Downloaded:
+            return slices.Downloaded(raw=inside(step, "raw"), origin=inside(step, "origin"))
+
         results, audits, externals = self.tuples, self.of("audit"), self.of("prepare_external")
         files = {}
         for audit in audits:
@@ -287,12 +290,12 @@ class Plan:
                 for t in self.study.datasets[name].test
             }
             files[name] = slices.DatasetFiles(
-                raw=inside(table.upstream[0], "raw"),
-                origin=inside(table.upstream[0], "origin"),
+                source=download_of(table.upstream[0]),
                 table=inside(table, "table"),
                 audit=inside(audit, "audit"),
                 externals={test: inside(step, "external") for test, step in tests.items()},
                 shifts={test: inside(step, "shift") for test, step in tests.items()},
+                downloads={test: download_of(step.upstream[1]) for test, step in tests.items()},
             )
         models = self.study.models.values()
         settings = slices.AggregateSettings(

@@ -75,15 +75,20 @@ class TupleFiles(Record):
     fingerprint: str
 
 
-class DatasetFiles(Record):
-    """As paths from the study's results folder. The last two are by test table."""
-
+class Downloaded(Record):
     raw: str
     origin: str
+
+
+class DatasetFiles(Record):
+    """As paths from the study's results folder. The last three are by test table."""
+
+    source: Downloaded
     table: str
     audit: str
     externals: dict[str, str]
     shifts: dict[str, str]
+    downloads: dict[str, Downloaded]
 
 
 class Causes(Record):

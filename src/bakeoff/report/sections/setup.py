@@ -248,7 +248,15 @@ def _fitting(s: ReportData) -> Iterator[str]:
 def _statistics(s: ReportData) -> Iterator[str]:
     if len(s.models) > 1:
         yield "The recommended model is the one with the best validation score."
-    if _has_intervals(s):
+    is_one_split = len(s.study.seeds) == 1 and all(
+        each.scheme in (Scheme.SHARE, Scheme.ROWS) for each in s.partitions
+    )
+    if _has_intervals(s) and is_one_split:
+        yield (
+            "With one split, intervals and paired t-tests on a data set rest on the variance that "
+            "its test rows, or their groups, show."
+        )
+    elif _has_intervals(s):
         yield (
             "Intervals and paired t-tests on one data set take the larger of two variances: Nadeau "
             "and Bengio's, from the spread between test sets whose training rows overlap, and the "

@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
-from tests.helpers import ROOT, cli, jobs_run, patients, small_study, write_study
+from tests.helpers import ROOT, cli, jobs_run, patients, run_stages, small_study, write_study
 
 SUMMARY = {"aggregate .", "report ."}
 
@@ -245,6 +245,19 @@ def test_a_new_audit_hides_no_job_that_must_run(here, frame):
     write_study(small_study(frame, models={"tree": {"grid": {"max_depth": [3]}}}))
     assert rules_run() == {"audit", "tune", "evaluate"}
     assert '"max_depth"":3' in Path("results/s/runs.csv").read_text().replace(" ", "")
+
+
+def test_a_dry_run_speaks_of_what_was_asked_for(here, frame):
+    run_stages(small_study(frame), report=True)
+    forced = cli("run", "study.yaml", "-n", "--forcerun", "evaluate")
+    assert "Would fit 1 of 1" in forced
+    assert "Jobs by rule: aggregate 1, evaluate 1, report 1." in forced
+    study = write_study(small_study(seeds=[1, 2, 3]))
+    one = cli("run", study, "results/s/jobs/t/0.8/2/lr/predictions.parquet", "-n")
+    assert "Would fit 1 of 3" in one
+    assert "new seed 2" in one
+    assert "report" not in one
+    assert "Nothing to do" in cli("run", study, "results/s/jobs/t/0.8/1/split.npz", "-n")
 
 
 def test_asking_for_one_file_by_name_is_never_stale(here, frame):

@@ -8,7 +8,7 @@ from snakemake import cli
 
 from bakeoff.cli.snakemake_run import arguments_for, run_quietly
 from bakeoff.errors import BakeoffError
-from bakeoff.runner.explaining import explain
+from bakeoff.runner.explaining import explain, explain_graph
 from bakeoff.runner.opening import make_plan
 from bakeoff.runner.plan import Plan
 from bakeoff.study.loading import find_study
@@ -31,11 +31,9 @@ def main(arguments: Namespace) -> None:
     options = arguments_for(arguments.study, arguments.options)
     if any(map(_SPEAKS.match, arguments.options)):
         cli.main(options)
-    session, output, problem = run_quietly(options)
+    session, problem = run_quietly(options)
     if session and session.invocation.is_dry and not problem:
-        print(explain(session.plan))
-        # Options such as --forcerun add jobs that only Snakemake knows of.
-        print(*re.findall(r"\nJob stats:\n.*?total +\d+", output, re.DOTALL)[:1])
+        print(explain_graph(session.plan, session.invocation.jobs_to_run()))
     elif session and (session.reported or not problem) and _has_report(session.plan):
         if not session.started:
             print("Nothing to do: the results are up to date.\n")

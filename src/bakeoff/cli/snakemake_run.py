@@ -56,12 +56,10 @@ def _diverted(log: IO[str]) -> Iterator[IO[str]]:
             os.dup2(original, descriptor)
 
 
-def run_quietly(arguments: list[str]) -> tuple[Session | None, str, str | None]:
-    """The session, Snakemake's output, and what went wrong if anything did."""
-    # With both quiet, a dry run does not step through its jobs. Only a forced one needs to.
-    is_dry = {"-n", "--dry-run"} & set(arguments)
-    is_forced = any(option.startswith(("--force", "-f", "-F", "-R")) for option in arguments)
-    quiet = ["rules", "progress"] if is_dry and not is_forced else ["rules"]
+def run_quietly(arguments: list[str]) -> tuple[Session | None, str | None]:
+    """The session, and what went wrong if anything did."""
+    # With both quiet, a dry run does not step through its jobs.
+    quiet = ["rules", "progress"] if {"-n", "--dry-run"} & set(arguments) else ["rules"]
     with tempfile.TemporaryFile("a+", errors="replace") as log:
         with _diverted(log) as terminal, show_progress(terminal):
             try:
@@ -71,7 +69,7 @@ def run_quietly(arguments: list[str]) -> tuple[Session | None, str, str | None]:
         log.seek(0)
         output = log.read()
     if not status or isinstance(status, str):
-        return Session.current, output, status or None
+        return Session.current, status or None
     if "Terminating processes on user request" in output:
         raise BakeoffError("Interrupted. The same command resumes.")
-    return Session.current, output, messages.summary() or "\n".join(output.splitlines()[-25:])
+    return Session.current, messages.summary() or "\n".join(output.splitlines()[-25:])

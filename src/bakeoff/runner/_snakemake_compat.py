@@ -77,6 +77,11 @@ class Invocation:
         """The generic executor's, or else empty."""
         return getattr(self._workflow.executor_settings, "submit_cmd", None) or ""
 
+    def jobs_to_run(self) -> list[tuple[str, list[str]]]:
+        """Each one's rule and outputs, once the graph is built."""
+        jobs = self._workflow.dag.needrun_jobs(exclude_finished=False)
+        return [(job.rule.name, [str(path) for path in job.output]) for job in jobs]
+
     def default_resource(self, name: str, wildcards: Any, **job: Any) -> Any:
         """What --default-resources gives a job, or None. A rule that names a resource loses it."""
         default = self._workflow.resource_settings._parsed_default_resources.get(name)

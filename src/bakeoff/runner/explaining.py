@@ -7,17 +7,34 @@ from bakeoff.files import Json, canonical, read_json
 from bakeoff.runner.plan import Plan
 from bakeoff.runner.step import Step
 
+_ASKED = "Snakemake's options or your own rules call for it"
+
+
+def explain_graph(plan: Plan, jobs: list[tuple[str, list[str]]]) -> str:
+    """Of the rules and outputs that Snakemake would run, after its targets and other options."""
+    outputs = {path for _, paths in jobs for path in paths}
+    steps = {step for step in plan.steps.values() if step.receipt_path in outputs}
+    if not (counts := Counter(rule for rule, paths in jobs if paths)):
+        return "Nothing to do: what was asked for is up to date."
+    by_rule = ", ".join(f"{rule} {count:,}" for rule, count in sorted(counts.items()))
+    return "\n".join([*_lines(plan, steps), f"Jobs by rule: {by_rule}."])
+
 
 def explain(plan: Plan) -> str:
-    if not plan.waiting():
+    """Of a run of the whole study."""
+    if not (steps := set(plan.waiting())):
         return "Nothing to do: the results are up to date."
+    return "\n".join(_lines(plan, steps))
+
+
+def _lines(plan: Plan, steps: set[Step]) -> list[str]:
     record = Path(plan.folder, "study.json")
     # Plain data, since an earlier release may have written it.
     last = read_json(record) if record.is_file() else None
     reasons = Counter(
         (str(step.place.dataset), step.place.model, _reason(plan, step, last))
         for step in plan.tuples
-        if step.is_waiting
+        if step in steps or any(each.rule == "tune" and each in steps for each in step.upstream)
     )
     lines = [f"Would fit {reasons.total()} of {len(plan.tuples)} tuples{':' if reasons else '.'}"]
     places = defaultdict(list)
@@ -28,17 +45,21 @@ def explain(plan: Plan) -> str:
             ", ".join(name for name, _ in counts) if len(counts) < 4 else f"{len(counts)} data sets"
         )
         lines.append(f"  {model} on {where} ({sum(n for _, n in counts)}): {why}")
-    if reasons and last:
+    if last and any(why != _ASKED for *_, why in reasons):
         lines.append("Candidates that were fitted before, on the same folds and code, are reused.")
+    if plan.report not in steps:
+        return lines
     if reasons or last is None:
         lines.append("Then it would aggregate and render the report.")
+    elif not plan.report.is_waiting:
+        lines.append(f"It would render the report: {_ASKED}.")
     elif not plan.aggregate.is_waiting:
         lines.append("It would render the report: a template or the report's code changed.")
     else:
         study = plan.aggregate.job.settings.study.model_dump(mode="json")
         changed = _changed(last["study"], study) or "the analysis code or a stored file"
         lines.append(f"It would aggregate and render the report: {changed} changed.")
-    return "\n".join(lines)
+    return lines
 
 
 def _changed(before: Json, after: Json) -> str:
@@ -46,6 +67,8 @@ def _changed(before: Json, after: Json) -> str:
 
 
 def _reason(plan: Plan, step: Step, last: Json | None) -> str:
+    if not step.is_waiting:
+        return _ASKED
     if any(each.has_failed for each in (step, *step.upstream)):
         return "it failed last time"
     if last is None:

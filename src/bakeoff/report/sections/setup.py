@@ -248,10 +248,7 @@ def _fitting(s: ReportData) -> Iterator[str]:
 def _statistics(s: ReportData) -> Iterator[str]:
     if len(s.models) > 1:
         yield "The recommended model is the one with the best validation score."
-    is_one_split = len(s.study.seeds) == 1 and all(
-        each.scheme in (Scheme.SHARE, Scheme.ROWS) for each in s.partitions
-    )
-    if _has_intervals(s) and is_one_split:
+    if _has_intervals(s) and _is_one_split(s):
         yield (
             "With one split, intervals and paired t-tests on a data set rest on the variance that "
             "its test rows, or their groups, show."
@@ -283,6 +280,11 @@ def _statistics(s: ReportData) -> Iterator[str]:
         yield "The baseline predicts the commonest class, with the class shares as probabilities."
     else:
         yield "The baseline predicts the training rows' mean."
+
+
+def _is_one_split(s: ReportData) -> bool:
+    held_out = (Scheme.SHARE, Scheme.ROWS)
+    return len(s.study.seeds) == 1 and all(each.scheme in held_out for each in s.partitions)
 
 
 def _has_intervals(s: ReportData) -> bool:
@@ -318,7 +320,7 @@ def references(doc: Document, s: ReportData) -> None:
     used = {
         "caruana": s.is_multi_metric,
         "corani": len(s.models) > 1 and _has_intervals(s),
-        "nadeau": _has_intervals(s),
+        "nadeau": _has_intervals(s) and not _is_one_split(s),
         "demsar": len(s.tables) > 1,
         "ensemble": any(model.members for model in s.study.models.values()),
         "tripod": len(s.tables) == 1,

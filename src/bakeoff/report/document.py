@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -12,7 +13,7 @@ from bakeoff.files import Json, slug
 from bakeoff.wording import filled_columns
 
 Row = Sequence[str]
-# A paragraph of fewer characters only introduces the table or figure after it, and stays with it.
+# A paragraph of fewer characters only introduces what follows in its section, and stays with it.
 _LEAD_IN = 200
 
 
@@ -67,13 +68,11 @@ class Document:
             self.blocks[-1]["text"] += f" {label} {says}."
         elif not self._series:
             self.paragraph(f"{label} {says}.")
-        if (before := self.blocks[-1])["kind"] == "paragraph":
-            before["leads_in"] = len(before["text"]) < _LEAD_IN
         return label
 
     def paragraph(self, *sentences: str) -> None:
         if text := " ".join(filter(None, sentences)):
-            self.blocks.append({"kind": "paragraph", "text": text, "leads_in": False})
+            self.blocks.append({"kind": "paragraph", "text": text})
 
     def prose(self, text: str | None, heading: str | None = None) -> None:
         """The user's own paragraphs."""
@@ -136,5 +135,8 @@ class Document:
             )
 
     def content(self) -> Json:
+        for block, following in pairwise([*self.blocks, {"kind": "heading"}]):
+            if block["kind"] == "paragraph":
+                block["leads_in"] = len(block["text"]) < _LEAD_IN and following["kind"] != "heading"
         keys = ("title", "authors", "subtitle", "overview", "abstract", "blocks")
         return {key: getattr(self, key) for key in keys}

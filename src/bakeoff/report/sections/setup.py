@@ -283,8 +283,13 @@ def _statistics(s: ReportData) -> Iterator[str]:
 
 
 def _is_one_split(s: ReportData) -> bool:
-    held_out = (Scheme.SHARE, Scheme.ROWS)
-    return len(s.study.seeds) == 1 and all(each.scheme in held_out for each in s.partitions)
+    return (
+        len(s.study.seeds) == 1
+        and all(
+            each.scheme in (Scheme.SHARE, Scheme.ROWS, Scheme.EXTERNAL) for each in s.partitions
+        )
+        and all(len(tests) <= 1 for tests in s.record.external.values())
+    )
 
 
 def _has_intervals(s: ReportData) -> bool:

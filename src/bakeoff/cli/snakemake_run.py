@@ -19,6 +19,8 @@ from bakeoff.runner.session import Session
 from bakeoff.study.loading import find_study
 
 _SETS_CORES = ("-c", "--cores", "-j", "--jobs", "--profile")
+# The second is how Snakemake reports Ctrl-C during one of a rule's functions.
+_INTERRUPTED = ("Terminating processes on user request", "KeyboardInterrupt")
 
 
 def arguments_for(study: str, options: list[str]) -> list[str]:
@@ -70,6 +72,6 @@ def run_quietly(arguments: list[str]) -> tuple[Session | None, str | None]:
         output = log.read()
     if not status or isinstance(status, str):
         return Session.current, status or None
-    if "Terminating processes on user request" in output:
+    if any(words in output for words in _INTERRUPTED):
         raise BakeoffError("Interrupted. The same command resumes.")
     return Session.current, messages.summary() or "\n".join(output.splitlines()[-25:])

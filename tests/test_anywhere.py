@@ -149,8 +149,10 @@ def test_reading_a_table_gets_memory_for_the_file_and_not_for_its_sample():
 
 def test_the_record_has_the_versions_that_jobs_ran_with(frame, monkeypatch):
     """Under conda, the environment that plans a run is another one."""
-    monkeypatch.setattr(fingerprints, "versions", lambda _: {"scikit-learn": "the planner's"})
-    plan = make_plan([Path(write_study(small_study(frame))).absolute()])
+    with monkeypatch.context() as planner:
+        planner.setattr(fingerprints, "versions", lambda _: {"scikit-learn": "the planner's"})
+        plan = make_plan([Path(write_study(small_study(frame))).absolute()])
+    fingerprints.reading_versions.cache_clear()
     for step in plan.waiting()[:-1]:
         run_step(step)
     assert bakeoff.load("results/s").record["versions"]["scikit-learn"] == sklearn.__version__

@@ -57,6 +57,14 @@ def _source(module: str) -> Path | None:
     return next((p for p in (base.with_suffix(".py"), base / "__init__.py") if p.is_file()), None)
 
 
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like `ast.walk`, but not into expressions, which are most of a tree and import nothing."""
+    yield node
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)
+
+
 @cache
 def _parsed(module: str) -> tuple[str, frozenset[str]] | None:
     """A module's fingerprint and imports."""
@@ -67,7 +75,7 @@ def _parsed(module: str) -> tuple[str, frozenset[str]] | None:
     except SyntaxError:  # importing it gives the proper message
         return "", frozenset()
     imports: set[str] = set()
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             imports.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

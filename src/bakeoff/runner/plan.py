@@ -179,7 +179,9 @@ class Plan:
             examines=not study.datasets[name].is_as_is,
         )
         key = [audit.model_dump(), fingerprints.script("audit")]
-        self._add("audit", place, [table], key, audit, preload=[FOREST])
+        # Most audits never fit their forest, and a lone one has no job to share the kernel with.
+        preload = [FOREST] if len(self._bases) > 1 else []
+        self._add("audit", place, [table], key, audit, preload=preload)
         return table
 
     def _add_external(self, table: Step, test: str) -> Step:

@@ -70,19 +70,32 @@ def run_demo(command, folder, *options):
     return (folder / RUNS).read_bytes()
 
 
-def test_the_demo_from_a_git_url(here):
+def installed_files(environment):
+    package = next(environment.glob("lib/*/site-packages/bakeoff"))
+    files = [path for path in package.rglob("*") if "__pycache__" not in path.parts]
+    return {path.relative_to(package): path.read_bytes() for path in files if path.is_file()}
+
+
+def install_wheel(here):
+    run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", here, ROOT])
+    return install(next(here.glob("*.whl")), here / "env")
+
+
+def test_a_git_url_installs_what_the_wheel_does(here):
     tracked = run(["git", "ls-files", "--cached", "--others", "--exclude-standard"], cwd=ROOT)
     for name in filter(lambda name: (ROOT / name).is_file(), tracked.splitlines()):
         (here / "clone" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, here / "clone" / name)
     for step in (["init"], ["add", "."], ["commit", "-m", "copy"]):
         run(["git", "-c", "user.name=t", "-c", "user.email=t@example.invalid", *step], cwd="clone")
-    run_demo(install(f"git+{(here / 'clone').as_uri()}", here / "env"), here / "empty")
+    command = install(f"git+{(here / 'clone').as_uri()}", here / "from-git")
+    assert "Would fit 36 of 36" in run([command, "run", "demo", "-n"])
+    install_wheel(here)
+    assert installed_files(here / "from-git") == installed_files(here / "env")
 
 
 def test_the_demo_from_a_wheel_and_through_slurm(here):
-    run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", here, ROOT])
-    command = install(next(here.glob("*.whl")), here / "env")
+    command = install_wheel(here)
     local = run_demo(command, here / "empty")
     if not slurm_is_up():
         pytest.skip(

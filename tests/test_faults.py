@@ -27,6 +27,7 @@ from tests.helpers import (
 pytestmark = pytest.mark.usefixtures("here")
 OWN = {"estimator": "estimators.Logged", "grid": {"C": [1, 13]}}
 N_JOBS = 15
+KILLS = [(os.killpg, signal.SIGKILL), (os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)]
 RUNS = Path("results/s/runs.csv")
 
 
@@ -57,24 +58,22 @@ def undisturbed(tmp_path_factory):
     return study, (folder / RUNS).read_bytes()
 
 
-@pytest.mark.parametrize("attempt", range(N_JOBS))
-def test_a_run_resumes_after_a_kill_at_any_moment(undisturbed, attempt):
+@pytest.mark.parametrize("way", range(len(KILLS)))
+def test_a_run_resumes_after_a_kill_at_any_moment(undisturbed, way):
+    """Each way of killing takes every third job, so that a kill comes during each of them."""
     study, expected = undisturbed
-    process = start("run", study)
-    while len(list(Path("results").glob("s/jobs/**/*.done"))) < attempt:
-        assert process.poll() is None
-        time.sleep(0.01)
-    time.sleep(random.Random(attempt).random() * (0.1 if attempt else 2))
-    send, sign = [
-        (os.killpg, signal.SIGKILL),
-        (os.kill, signal.SIGKILL),
-        (os.killpg, signal.SIGINT),
-    ][attempt % 3]
-    send(process.pid, sign)
-    assert process.wait(60), "the run had finished before the kill"
-    assert not Path("results/s/jobs/report.done").exists(), "the run had finished before the kill"
-    if attempt % 2:
-        shutil.rmtree(".snakemake", ignore_errors=True)
+    send, sign = KILLS[way]
+    for n_done in range(way, N_JOBS, len(KILLS)):
+        process = start("run", study)
+        while len(list(Path("results").glob("s/jobs/**/*.done"))) < n_done:
+            assert process.poll() is None
+            time.sleep(0.01)
+        time.sleep(random.Random(n_done).random() * (0.1 if n_done else 2))
+        send(process.pid, sign)
+        assert process.wait(60), "the run had finished before the kill"
+        assert not Path("results/s/jobs/report.done").exists(), "it finished despite the kill"
+        if n_done % 2:
+            shutil.rmtree(".snakemake", ignore_errors=True)
     cli("run", study)
     assert RUNS.read_bytes() == expected
     assert Path("results/s/report.html").read_text().endswith("</html>")

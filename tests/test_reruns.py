@@ -2,12 +2,22 @@
 
 import os
 import shutil
+import sys
 from collections import Counter
 from pathlib import Path
 
-from tests.helpers import ROOT, cli, jobs_run, patients, run_stages, small_study, write_study
+from tests.helpers import ROOT, cli, jobs_run, patients, run, run_stages, small_study, write_study
 
 SUMMARY = {"aggregate .", "report ."}
+# In a process of its own, which imports the edited code. It leaves out Snakemake and the report.
+FROM_SCRATCH = """
+import pathlib, sys
+from bakeoff.runner import direct, launch, opening
+
+launch.collect_rarely()
+for step in opening.make_plan([pathlib.Path(sys.argv[1])]).waiting()[:-1]:
+    direct.run_step(step)
+"""
 
 
 def fits(datasets="a", partitions=(0.8,), seeds=(1,), models=("own", "tree"), splits=False):
@@ -221,7 +231,7 @@ def test_the_edit_table(tmp_path, monkeypatch):
         if "aggregate ." in expected:
             fresh = tmp_path / f"fresh-{at}"
             fresh.mkdir()
-            cli("run", path, "--until", "aggregate", cwd=fresh)
+            run([sys.executable, "-c", FROM_SCRATCH, path], cwd=fresh)
             for table in ("runs.csv", "scores.csv", "baseline.csv"):
                 assert (fresh / "results/s" / table).read_bytes() == Path(
                     "results/s", table

@@ -1,6 +1,7 @@
 """Each statistic against an independent implementation."""
 
 from itertools import permutations
+from unittest.mock import patch
 
 import baycomp
 import numpy as np
@@ -83,9 +84,9 @@ def test_the_sign_test_splits_ties_and_failures_share_their_rank():
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=9))
 def test_holm_equals_statsmodels(p_values):
-    np.testing.assert_allclose(
-        paired.holm(np.array(p_values)), multipletests(p_values, method="holm")[1]
-    )
+    with patch("gc.collect"):  # statsmodels collects on every call, which takes most of a second
+        expected = multipletests(p_values, method="holm")[1]
+    np.testing.assert_allclose(paired.holm(np.array(p_values)), expected)
 
 
 def test_equally_good_models_are_rarely_called_different():

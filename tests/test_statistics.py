@@ -14,8 +14,10 @@ from statsmodels.stats.multitest import multipletests
 
 from bakeoff.analysis import paired, ranks
 from bakeoff.analysis.influence import influences
+from bakeoff.models.calibration import Adjustment
 from bakeoff.scoring import metrics
 from bakeoff.scoring.catalogue import METRICS, describe
+from bakeoff.scoring.confusion import FORMULAS, counts
 from bakeoff.scoring.predictions import Predictions, from_probabilities
 from bakeoff.study.loading import load_published
 from benchmarks.uncertainty import simulate
@@ -162,3 +164,20 @@ def test_normalised_scores_and_their_bootstrap():
     np.testing.assert_allclose(
         ranks.bootstrap_ranks(normalised), [[0.5, 0.5, 0], [0.5, 0.5, 0], [0, 0, 1]], atol=0.04
     )
+
+
+@pytest.mark.parametrize("metric", [*FORMULAS, "jaccard"])
+def test_no_cutoff_scores_better_than_the_tuned_one(metric):
+    random = np.random.default_rng(0)
+    chances = random.integers(1, 10, 300) / 10
+    y = (random.random(300) < chances**3).astype(int)
+    raw = from_probabilities(np.column_stack([1 - chances, chances]), np.arange(2))
+
+    def score_at(cutoff):
+        return metrics.score(metric, Adjustment("none", cutoff, metric).fit(raw, y).apply(raw), y)
+
+    cutoffs = np.unique(chances)
+    scores = [score_at(cutoff) for cutoff in cutoffs]
+    assert score_at("tuned") == np.nanmax(scores)
+    if metric in FORMULAS:  # the lowest cut-off flags every row, which leaves some undefined
+        np.testing.assert_allclose(FORMULAS[metric](*counts(y, chances, cutoffs[1:])), scores[1:])

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
+from bakeoff.scoring import confusion
+
 _BOOTSTRAPS, _FEWEST_GROUPS = 200, 20
 GRID = np.linspace(0, 1, 101)
 
@@ -47,10 +49,7 @@ def _logistic(X: np.ndarray, y: np.ndarray, offset: np.ndarray) -> Coefficient:
 
 def net_benefit(y: np.ndarray, chances: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     """Of acting on each row whose probability reaches the threshold (Vickers and Elkin 2006)."""
-    right, wrong = (
-        (y == code).sum() - np.searchsorted(np.sort(chances[y == code]), thresholds)
-        for code in (1, 0)
-    )
+    _, _, wrong, right = confusion.counts(y, chances, thresholds)
     return np.asarray((right - wrong * thresholds / (1 - thresholds)) / len(y))
 
 

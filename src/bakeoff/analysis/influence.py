@@ -6,6 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from bakeoff.analysis.fold_scores import score_if_defined
+from bakeoff.scoring.confusion import FORMULAS, Formula
 from bakeoff.scoring.predictions import Predictions
 
 # For a metric with no formula here, units are left out in this many batches.
@@ -56,7 +57,7 @@ def _average_precision(predictions: Predictions, y: np.ndarray) -> np.ndarray:
     return np.asarray((own + y * of_hit[level] - of_any[level]) / max(y.mean(), 1e-300))
 
 
-def _of_the_four_cells(formula: Callable[..., float]) -> ByRow:
+def _of_the_four_cells(formula: Formula) -> ByRow:
     """The gradient of a formula in the shares of true and false negatives and positives."""
 
     def by_row(predictions: Predictions, y: np.ndarray) -> np.ndarray:
@@ -69,10 +70,6 @@ def _of_the_four_cells(formula: Callable[..., float]) -> ByRow:
         return np.asarray(np.nan_to_num(gradient)[cell])
 
     return by_row
-
-
-def _matthews(tn: float, fn: float, fp: float, tp: float) -> float:
-    return float((tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
 
 
 def _auroc(predictions: Predictions, y: np.ndarray) -> np.ndarray:
@@ -98,13 +95,7 @@ _BY_ROW: dict[str, ByRow] = {
 _OF_TWO_CLASSES: dict[str, ByRow] = {
     "roc_auc": _auroc,
     "average_precision": _average_precision,
-    "f1": _of_the_four_cells(lambda tn, fn, fp, tp: 2 * tp / (2 * tp + fp + fn)),
-    "precision": _of_the_four_cells(lambda tn, fn, fp, tp: tp / (tp + fp)),
-    "recall": _of_the_four_cells(lambda tn, fn, fp, tp: tp / (tp + fn)),
-    "sensitivity": _of_the_four_cells(lambda tn, fn, fp, tp: tp / (tp + fn)),
-    "specificity": _of_the_four_cells(lambda tn, fn, fp, tp: tn / (tn + fp)),
-    "npv": _of_the_four_cells(lambda tn, fn, fp, tp: tn / (tn + fn)),
-    "mcc": _of_the_four_cells(_matthews),
+    **{name: _of_the_four_cells(f) for name, f in FORMULAS.items() if name not in _BY_ROW},
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
 from bakeoff._sklearn_compat import SigmoidCalibration
-from bakeoff.scoring import metrics
+from bakeoff.scoring import confusion, metrics
 from bakeoff.scoring.catalogue import describe
 from bakeoff.scoring.predictions import Predictions, from_probabilities
 from bakeoff.study.schema import Reaching
@@ -97,6 +97,10 @@ class Adjustment:
         metric = self.metric if by_labels else "balanced_accuracy"
         chances = predictions.responses["predict_proba"][:, 1]
         tried = np.unique(np.quantile(chances, np.linspace(0, 1, _CUTOFFS_TRIED)))
+        if metric in confusion.FORMULAS and 0 < y.mean() < 1:
+            with np.errstate(invalid="ignore"):  # 0/0 scores 0, as in scikit-learn
+                merits = confusion.FORMULAS[metric](*confusion.counts(y, chances, tried))
+            return float(tried[np.nan_to_num(merits).argmax()])
         direction = describe(metric).direction
         scores = [direction * metrics.score(metric, _cut(predictions, at), y) for at in tried]
         return float(tried[np.nan_to_num(scores, nan=-np.inf).argmax()])

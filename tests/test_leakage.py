@@ -64,6 +64,25 @@ def test_copies_stay_together_by_default(frame):
     assert found.as_split > 0.95 > 0.9 > found.kept_apart
 
 
+@pytest.mark.parametrize("settings", [{}, {"group": "volunteer"}])
+def test_an_experiments_conditions_are_no_copies(settings):
+    design = itertools.product(range(20), ["read", "listen"], ["point", "speak"])
+    frame = pd.DataFrame(design, columns=["volunteer", "task", "reply"])
+    frame["condition"] = frame.task + " and " + frame.reply
+    frame["outcome"] = 9 * (frame.task == "read") + np.random.default_rng(0).normal(size=80)
+    frame = frame if settings else frame.drop(columns="volunteer")
+    table = table_of(frame, task="regression", **settings)
+    assert len(np.unique(table.groups)) == (20 if settings else 0)
+    assert "repeats" not in leaks(frame, metric="r2", **settings)
+
+
+def test_copies_that_tie_every_group_together_are_named(frame):
+    frame["site"] = list("ABCD") * 50
+    frame = pd.concat([frame, frame[:20].assign(site=list("BCDA") * 5)])
+    with pytest.raises(BakeoffError, match="different values of 'site' are copies"):
+        table_of(frame, group="site")
+
+
 def test_a_column_that_gives_the_target_away(frame):
     frame["discharged"] = frame.seen.where(frame.outcome == "well")
     assert leaks(frame)["giveaway"].remedy == {"drop": ["discharged"]}
@@ -157,6 +176,27 @@ def test_repeated_measurements_are_found_by_their_layout():
     frame = pd.DataFrame(itertools.product(range(20), range(0, 24, 2)), columns=["chick", "day"])
     frame["outcome"] = frame.day * random.uniform(5, 15, 20)[frame.chick] + random.normal(size=240)
     assert leaks(frame, metric="r2")["group"].remedy == {"group": "chick"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_subjects_own_effect_counts_though_a_forest_cannot_learn_it(seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(itertools.product(range(1, 301), range(3)), columns=["plot", "day"])
+    frame = frame.join(pd.DataFrame(random.normal(size=(900, 15))).add_prefix("x"))
+    frame["outcome"] = frame.day + random.normal(0, 0.3, 900)
+    assert not leaks(frame, metric="r2")
+    frame["outcome"] += random.normal(size=300).repeat(3)
+    found = leaks(frame, metric="r2")["group"]
+    assert found.remedy == {"group": "plot"}
+    assert found.kept_apart < 0.45 < found.as_split < 0.96  # without and with the plots' effects
+
+
+def test_an_amount_with_a_steep_effect_is_no_subject():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(400, 20))).add_prefix("x")
+    frame["staff"] = random.integers(1, 60, 400)
+    frame["outcome"] = np.log(frame.staff) + random.normal(0, 0.03, 400)
+    assert "group" not in leaks(frame, metric="r2")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,9 @@ from scipy.sparse.csgraph import connected_components
 
 from bakeoff.data.repeats import copied_rows, near_copies
 from bakeoff.data.table import Table
+from bakeoff.errors import BakeoffError
+
+_SHARE_OF_A_CONDITION = 0.1
 
 
 def link_rows(table: Table, matrix: np.ndarray) -> tuple[Table, list[str]]:
@@ -17,13 +20,37 @@ def link_rows(table: Table, matrix: np.ndarray) -> tuple[Table, list[str]]:
     if ties.group:
         groupings["group"] = own_group_if_blank(table.subjects)
     if ties.repeats != "split":
-        found = [copied_rows(matrix), *(near_copies(matrix) if ties.repeats == "near" else ())]
+        near = near_copies(matrix) if ties.repeats == "near" else []
+        found = [exact_copies(table, matrix), *near]
         if copies := [codes for codes in found if codes is not None]:
             groupings["repeats"] = joined(copies)
     groups = linked = joined(list(groupings.values()))
+    if ties.group and groupings["group"].any() and not linked.any():
+        raise BakeoffError(
+            f"Rows with different values of {ties.group!r} are copies of one another, and they "
+            "tie all its values together, so none can be held out. Remove the copies from the "
+            "file, or set `repeats: split` if they are separate cases."
+        )
     if ties.blocks:
         groups = groupings["blocks"] = contiguous_blocks(strata_of(table), ties.blocks, linked)
     return replace(table, groups=groups, linked=linked), list(groupings)
+
+
+def exact_copies(table: Table, matrix: np.ndarray) -> np.ndarray | None:
+    codes = copied_rows(matrix)
+    return None if codes is None or are_replicates(table, codes) else codes
+
+
+def are_replicates(table: Table, alike: np.ndarray) -> bool:
+    """Whether rows that look alike are an experiment's conditions, each tried many times.
+
+    Their outcomes differ, and there are few of them, or each is tried on many subjects.
+    """
+    outcomes = pd.Series(table.y).groupby(alike).agg(["nunique", "size"])
+    differ = (outcomes["nunique"] > 1)[outcomes["size"] > 1].mean() > 0.5
+    subjects = [own_group_if_blank(table.subjects)] if table.schema.ties.group else []
+    largest = np.bincount(joined([alike, *subjects])).max()
+    return bool(differ and largest > _SHARE_OF_A_CONDITION * len(alike))
 
 
 def strata_of(table: Table) -> np.ndarray:

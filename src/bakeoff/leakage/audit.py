@@ -8,9 +8,15 @@ import numpy as np
 import pandas as pd
 
 from bakeoff import wording as w
-from bakeoff.data.grouping import contiguous_blocks, joined, strata_of
+from bakeoff.data.grouping import (
+    are_replicates,
+    contiguous_blocks,
+    exact_copies,
+    joined,
+    strata_of,
+)
 from bakeoff.data.matrix import as_matrix, part_names, parts_of
-from bakeoff.data.repeats import copied_rows, near_copies
+from bakeoff.data.repeats import near_copies
 from bakeoff.data.spelling import find_column
 from bakeoff.data.table import Table
 from bakeoff.leakage.findings import Examination, Finding, Kind
@@ -88,7 +94,7 @@ class _Audit:
         )
 
     def copies(self) -> Iterator[Finding]:
-        if (exact := copied_rows(self.matrix)) is None:
+        if (exact := exact_copies(self.table, self.matrix)) is None:
             return
         closed = self.settings.repeats != "split"
         gap = self.forest.gap(View(), View(groups=exact), self.forest.whole_groups(exact))
@@ -100,7 +106,9 @@ class _Audit:
         if not (found := near_copies(self.matrix)):
             return []
         near, closed = joined(found), self.settings.repeats == "near"
-        if not (closed or _share_the_target(self.table, near)):
+        if not closed and (
+            are_replicates(self.table, near) or not _share_the_target(self.table, near)
+        ):
             return []
         open = View(self.view.without) if closed else self.view
         gap = self.forest.gap(open, self._with_groups(near), self.forest.whole_groups(near))
@@ -201,7 +209,9 @@ class _Audit:
         closed = replace(self._with_groups(suspect.groups), without=without)
         if suspect.is_panel:
             gap = forest.gap(self.view, closed, rows)
-            return gap if gap and (gap.is_material or gap.adds_a_fifth_to_the_error) else None
+            if gap and (gap.is_material or gap.adds_a_fifth_to_the_error):
+                return gap
+            return self._own_effect(suspect, closed, rows)
         are_many = suspect.n_values >= max(_MANY_GROUPS, len(suspect.groups) / _SMALL_GROUP)
         is_constant = (
             suspect.target_likeness >= _ALL_BUT_CONSTANT and suspect.n_values >= _FEWEST_CONSTANT
@@ -209,9 +219,11 @@ class _Audit:
         blind = without | self._categories_within(suspect)
         evidence = [(replace(self.view, without=blind), replace(closed, without=blind))]
         is_undeclared = suspect.is_feature and suspect.column not in self.categorical
-        if is_undeclared and (suspect.is_named or are_many or is_constant):
-            # With the column in sight, an amount's effect carries over to values not seen.
-            evidence.insert(0, (self.view, replace(closed, without=self.view.without)))
+        may_be_learnt = is_undeclared and (suspect.is_named or are_many or is_constant)
+        # With the column in sight, an amount's effect carries over to values not seen.
+        in_sight = replace(closed, without=self.view.without)
+        if may_be_learnt:
+            evidence.insert(0, (self.view, in_sight))
         share = _SUBJECTS_SHARE if suspect.n_values >= _MANY_GROUPS else 2 * _SUBJECTS_SHARE
         if suspect.is_named or not suspect.is_feature:
             share = 0
@@ -219,10 +231,19 @@ class _Audit:
             gap = forest.gap(*views, rows)
             if gap and suspect.column in self.categorical and gap.gain <= _SUBJECTS_GAP:
                 continue  # without this declared category, nothing is learnt that could leak
-            if gap and gap.is_material and gap.size > _SUBJECTS_GAP and gap.share_of_gain >= share:
+            if gap and _costs_what_a_subject_does(gap, share):
                 whole = forest.gap(self.view, closed, rows)
                 return whole if whole and whole.is_material else None
+        if may_be_learnt and not is_constant:  # a constant is what the forest learns best
+            return self._own_effect(suspect, in_sight, rows)
         return None
+
+    def _own_effect(self, suspect: Suspect, closed: View, rows: np.ndarray) -> Gap | None:
+        """What a model would gain by learning each value's effect, though the forest did not."""
+        if not (suspect.is_feature and suspect.has_own_effect):
+            return None
+        gap = self.forest.gap(replace(closed, recalled=suspect.groups), closed, rows)
+        return gap if gap and _costs_what_a_subject_does(gap, _SUBJECTS_SHARE) else None
 
     def _categories_within(self, suspect: Suspect) -> set[str]:
         """The declared categories whose own effect would pass for this column's."""
@@ -260,6 +281,10 @@ class _Audit:
         groups = blocks.reindex(range(len(table.y)), fill_value=0).to_numpy()
         gap = self.forest.gap(self.view, replace(self.view, groups=groups))
         return gap if gap and gap.is_material else None
+
+
+def _costs_what_a_subject_does(gap: Gap, share: float) -> bool:
+    return gap.is_material and gap.size > _SUBJECTS_GAP and gap.share_of_gain >= share
 
 
 def _share_the_target(table: Table, groups: np.ndarray) -> bool:

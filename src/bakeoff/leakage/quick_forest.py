@@ -14,7 +14,7 @@ from bakeoff.data.splitting import Splitter
 from bakeoff.data.table import Table, Ties
 from bakeoff.errors import BakeoffError
 from bakeoff.scoring import metrics
-from bakeoff.scoring.predictions import Predictions, concatenate
+from bakeoff.scoring.predictions import Predictions, concatenate, from_probabilities
 
 MOST_ROWS = 10_000
 # Trees can split off a value below all others, so gaps keep whatever they reveal.
@@ -30,6 +30,9 @@ class View:
     without: frozenset[str] = frozenset()
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
+    # Subjects whose other rows correct each prediction. Boosted trees learn such an effect from
+    # a subject's number, and a forest often cannot.
+    recalled: np.ndarray | None = None
 
 
 @dataclass
@@ -99,7 +102,7 @@ class QuickForest:
         return np.sort(np.argsort(places, kind="stable")[:MOST_ROWS])
 
     def _remembered(self, view: View, rows: np.ndarray) -> Score:
-        key = joblib.hash((sorted(view.without), view.groups, view.times, rows))
+        key = joblib.hash((sorted(view.without), view.groups, view.times, view.recalled, rows))
         if key not in self._scores:
             self._scores[key] = self._score(view, rows)
         return self._scores[key]
@@ -127,12 +130,41 @@ class QuickForest:
             parts = [Predictions({"predict": p.responses["predict_proba"] @ means}) for p in parts]
             judge, judged_y = "r2", means[labels]
         tested = np.concatenate([held for _, held in folds])
-        judged = metrics.score(judge, concatenate(parts), judged_y[tested])
+        said = concatenate(parts)
+        if view.recalled is not None:
+            tied = self.table.groups[rows] if len(self.table.groups) else np.arange(len(y))
+            said = _corrected(said, judged_y[tested], view.recalled[rows][tested], tied[tested])
+        judged = metrics.score(judge, said, judged_y[tested])
+        fold = np.repeat(np.arange(len(folds)), [len(held) for _, held in folds])
         by_fold = [
-            metrics.score(judge, p, judged_y[f[1]]) for p, f in zip(parts, folds, strict=True)
+            metrics.score(judge, said.take(fold == at), judged_y[held])
+            for at, (_, held) in enumerate(folds)
         ]
         noise = np.nan_to_num(by_fold, nan=judged).std(ddof=1) / np.sqrt(len(folds))
-        return Score(metrics.score(self.metric, concatenate(parts), y[tested]), judged, noise)
+        return Score(metrics.score(self.metric, said, y[tested]), judged, noise)
+
+
+def _corrected(
+    said: Predictions, y: np.ndarray, subjects: np.ndarray, tied: np.ndarray
+) -> Predictions:
+    """Moves each prediction by the mean error on its subject's other rows, shrunk by one row.
+
+    Rows that are `tied` to it are never in its training set, so they do not count.
+    """
+    own = np.unique(np.column_stack([subjects, tied]), axis=0, return_inverse=True)[1].ravel()
+
+    def sum_of_others(values: np.ndarray) -> np.ndarray:
+        return np.asarray(np.bincount(subjects, values)[subjects] - np.bincount(own, values)[own])
+
+    def moved(guesses: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        n_others = sum_of_others(np.ones(len(y)))
+        return np.asarray(guesses + sum_of_others(truth - guesses) / (n_others + 1))
+
+    if said.classes_ is None:
+        return Predictions({"predict": moved(said.responses["predict"], y)})
+    by_class = zip(said.responses["predict_proba"].T, said.classes_, strict=True)
+    chances = np.column_stack([moved(each, y == code) for each, code in by_class]).clip(0)
+    return from_probabilities(chances / chances.sum(axis=1, keepdims=True), said.classes_)
 
 
 def _bands(y: np.ndarray) -> np.ndarray:

@@ -28,6 +28,8 @@ class Suspect:
     # The share of variance that its values explain: of the target, and of the other columns.
     target_likeness: float
     likeness: float
+    # The target jumps from one value to the next, by a fair share of its whole variance.
+    has_own_effect: bool
     # Each value has a row for each of some occasions, as in repeated measurements.
     is_panel: bool = False
 
@@ -61,14 +63,12 @@ def suspects(table: Table, X: np.ndarray, columns: np.ndarray) -> list[Suspect]:
         if np.bincount(codes[codes >= 0]).max() > _LARGEST_SHARE * len(codes):
             continue
         occasions = next((o for _, o in list(keys.values())[:200] if _cross_once(codes, o)), None)
-        likeness = _likeness(ranks, codes)
-        of_target, others = np.split(likeness, [target.shape[1]])
-        others = others[columns[spread] != name]
+        scores, of_columns = np.hsplit(ranks, [target.shape[1]])
         if occasions is not None:  # growth over time would hide how steady each subject is
-            scores = pd.DataFrame(ranks[:, : target.shape[1]])
-            of_target = _likeness(
-                (scores - scores.groupby(occasions).transform("mean")).to_numpy(), codes
-            )
+            scores = scores - pd.DataFrame(scores).groupby(occasions).transform("mean").to_numpy()
+        of_target = _likeness(scores, codes)
+        others = _likeness(of_columns, codes)[columns[spread] != name]
+        jumps = _variances(scores, codes)[0].sum()
         suspect = Suspect(
             name,
             is_feature=name in table.X,
@@ -76,6 +76,7 @@ def suspects(table: Table, X: np.ndarray, columns: np.ndarray) -> list[Suspect]:
             n_values=n_values,
             target_likeness=of_target.mean(),
             likeness=others.mean() if len(others) else 0,
+            has_own_effect=bool(jumps > _ALIKE * scores.var(axis=0).sum()),
             is_panel=occasions is not None and of_target.mean() >= _ALIKE,
         )
         if max(suspect.target_likeness, suspect.likeness) >= _ALIKE:
@@ -97,7 +98,13 @@ def _codes(feature: Feature, values: pd.Series) -> np.ndarray | None:
 
 
 def _likeness(ranks: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """For each column, an intraclass correlation that sets each value against the next one.
+    """For each column, an intraclass correlation."""
+    between, within = _variances(ranks, codes)
+    return np.asarray(between / np.maximum(between + within, 1e-9))
+
+
+def _variances(ranks: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of each column: between one value and the next, and within a value.
 
     An amount's neighbouring values are alike, so its effect does not count. A subject's are not.
     """
@@ -111,8 +118,7 @@ def _likeness(ranks: np.ndarray, codes: np.ndarray) -> np.ndarray:
     steps = weights @ np.diff(means, axis=0) ** 2
     # Less two standard errors of what chance alone would give.
     by_chance = within * len(weights) * (1 + 2 * np.sqrt(3 / len(weights)))
-    between = np.maximum(0, steps - by_chance) / (2 * weights.sum())
-    return np.asarray(between / np.maximum(between + within, 1e-9))
+    return np.maximum(0, steps - by_chance) / (2 * weights.sum()), within
 
 
 def _cross_once(subjects: np.ndarray, occasions: np.ndarray) -> bool:

@@ -1,8 +1,9 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 VENV ?= .venv
 CORES ?= all
 BIN := $(VENV)/bin
-UV_PIN := uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 \
+UV_PIN := uv pip compile --quiet --universal --fork-strategy fewest --python-version $(VERSION) \
 	--no-header --no-annotate pyproject.toml
 
 .PHONY: demo paper install test test-newest lint bench docs pins
@@ -38,21 +39,23 @@ docs: install
 	$(BIN)/python -m bakeoff.study.reference
 
 pins: # needs uv
-	$(UV_PIN) --output-file envs/requirements.txt
+	$(UV_PIN) --upgrade --output-file envs/requirements.txt
 	$(UV_PIN) --group dev --constraint envs/requirements.txt \
 		| grep -vxFf envs/requirements.txt > envs/requirements-dev.txt
 	sed -i.old '/- pip:/q' envs/bakeoff.yaml && rm envs/bakeoff.yaml.old
 	sed 's/.*/      - "&"/' envs/requirements.txt >> envs/bakeoff.yaml
 
 $(VENV)/.installed: envs/requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Bakeoff needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.13")'
-	$(PYTHON) -m venv $(VENV)
+	@$(PYTHON) -V 2>/dev/null | grep -qF 'Python $(VERSION).' || { \
+		echo 'Bakeoff needs Python $(VERSION). Install it, or name it: make demo PYTHON=/path/to/python'; exit 1; }
+	$(PYTHON) -m venv --clear $(VENV)
 	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	$(BIN)/python -m compileall -q src
 	touch $@
 
+# dcurves, which the tests compare with, is pure Python but declares that it needs 3.13 or older.
 $(VENV)/.installed-dev: $(VENV)/.installed envs/requirements-dev.txt
-	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt \
-		--requirement envs/requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --ignore-requires-python \
+		--requirement envs/requirements.txt --requirement envs/requirements-dev.txt
 	touch $@

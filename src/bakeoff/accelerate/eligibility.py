@@ -50,7 +50,7 @@ def share_hash(value: Any) -> Hashable:
     pickler.fast = True  # or the bytes would depend on which equal parts are one object
     try:
         pickler.dump(value)
-    except (PicklingError, AttributeError, TypeError, ValueError, RecursionError):
+    except PicklingError, AttributeError, TypeError, ValueError, RecursionError:
         return uuid4()
     return sha256(pickled.getbuffer()).digest()
 

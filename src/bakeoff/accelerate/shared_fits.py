@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -23,8 +23,6 @@ from bakeoff.models import boosting
 from bakeoff.models.fitted import Fitted, in_own_units
 from bakeoff.models.transformers import LogTarget
 from bakeoff.scoring.predictions import METHODS, Outcome, respond
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -42,11 +40,11 @@ class Candidate:
     patience: int | None = None
     keeps_fit: bool = False
 
-    def alone(self) -> "Candidate":
+    def alone(self) -> Candidate:
         """To be fitted by its library, sharing nothing but its preprocessing."""
         return replace(self, routes=())
 
-    def without(self, families: Collection[str]) -> "Candidate":
+    def without(self, families: Collection[str]) -> Candidate:
         return replace(self, routes=tuple(r for r in self.routes if r[0] not in families))
 
 
@@ -67,7 +65,7 @@ def take_apart(estimator: Any) -> Candidate:
     return Candidate(steps, target, model, share_hash((steps, target)), tuple(routes))
 
 
-def group(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+def group[T](items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)

@@ -59,7 +59,7 @@ def fold_scores(
 def score_if_defined(metric: str, predictions: Predictions, truth: np.ndarray) -> float:
     try:
         return metrics.score(metric, predictions, truth)
-    except (AttributeError, ValueError):  # such as AUROC for a model that only gives labels
+    except AttributeError, ValueError:  # such as AUROC for a model that only gives labels
         return np.nan
 
 

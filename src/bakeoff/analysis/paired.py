@@ -143,7 +143,7 @@ def _effective_units(sets: list[Resample]) -> float:
     units = np.concatenate([each.units for each in sets])[np.unique(rows, return_index=True)[1]]
     sizes = np.unique(units, return_counts=True)[1]
     n_terms = sum(max(1, len(each.influences)) for each in sets)
-    effective = max(sizes.sum() ** 2 / (sizes @ sizes), len(sets), _FEWEST_UNITS)
+    effective = max(float(sizes.sum() ** 2 / (sizes @ sizes)), len(sets), _FEWEST_UNITS)
     return float(min(effective, len(sizes), n_terms))
 
 

@@ -1,5 +1,7 @@
 """bakeoff.load, and what it returns."""
 
+from __future__ import annotations  # so that `inspect.signature` needs no late import
+
 import contextlib
 import html
 import io
@@ -38,7 +40,7 @@ class Comparison(Results):
     """
 
     @cached_property
-    def _data(self) -> "ReportData":
+    def _data(self) -> ReportData:
         from bakeoff.report.report_data import ReportData
 
         if self._is_from_an_earlier_release:
@@ -60,7 +62,7 @@ class Comparison(Results):
         return table.apply(_as_numbers)
 
     @cached_property
-    def figures(self) -> dict[str, "Figure"]:
+    def figures(self) -> dict[str, Figure]:
         from bakeoff.report.rendering import draw_figures
 
         with tempfile.TemporaryDirectory() as scratch:
@@ -69,7 +71,7 @@ class Comparison(Results):
             vars(figure)["_repr_png_"] = partial(_as_png, figure)
         return figures
 
-    def model(self, name: str | None = None, dataset: str | None = None) -> "FinalModel":
+    def model(self, name: str | None = None, dataset: str | None = None) -> FinalModel:
         """A model fitted on all labelled rows: the one that `bakeoff predict` uses.
 
         Parameters
@@ -126,7 +128,7 @@ class Comparison(Results):
             export(plan, "STUDY", destination, dataset, name)
 
     @contextlib.contextmanager
-    def _plan(self) -> Iterator["Plan"]:
+    def _plan(self) -> Iterator[Plan]:
         """A plan's paths start at the folder that the study was run from."""
         from bakeoff.runner.opening import plan_as_it_ran
 
@@ -160,7 +162,7 @@ def _as_numbers(cells: pd.Series) -> pd.Series:
     return numbers if numbers.count() == plain.count() else cells
 
 
-def _as_png(figure: "Figure") -> bytes:
+def _as_png(figure: Figure) -> bytes:
     figure.savefig(picture := io.BytesIO(), format="png", dpi=110)
     return picture.getvalue()
 

@@ -79,6 +79,6 @@ def _importable_name(item: Any) -> str:
         try:
             if parts[0] != "__main__" and import_name(name) is item:
                 return name
-        except (ImportError, AttributeError):
+        except ImportError, AttributeError:
             continue
     raise TypeError(f"{item!r} cannot be imported by name")

@@ -35,7 +35,7 @@ def read_table(
     try:
         content, ending = _unpack(path, file_name)
         table = READERS.get(ending, delimited.read)(content, request)
-    except (BakeoffError, MemoryError):
+    except BakeoffError, MemoryError:
         raise
     except Exception as error:  # each format's library has errors of its own
         raise BakeoffError(

@@ -71,7 +71,7 @@ def _jittered(X: np.ndarray) -> np.ndarray | None:
     # A copy lies before a jump in distance. Chance neighbours get further away bit by bit.
     jumps = distances[:, 1:] > _CLOSER * distances[:, :-1]
     is_copy = np.logical_or.accumulate(jumps[:, ::-1], axis=1)[:, ::-1]
-    if not _are_enough(is_copy.any(axis=1).sum() // 10, len(X)):
+    if not _are_enough(int(is_copy.any(axis=1).sum()) // 10, len(X)):
         return None
     links = np.nonzero(is_copy)[0], others[:, :-1][is_copy]
     graph = coo_array((np.ones(len(links[0])), links), shape=(len(X), len(X)))

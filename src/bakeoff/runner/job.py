@@ -1,15 +1,13 @@
 """The two small files that tie a job to a run: its settings, and its receipt."""
 
 from pathlib import Path
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 from bakeoff.files import digest, sha256, write_text
 from bakeoff.records import Record
 
-S = TypeVar("S")
 
-
-class Job(Record, Generic[S]):
+class Job[S](Record):
     """A settings file. To run a script by hand, `settings` is all that it needs."""
 
     # Differs each time that a job must run again, since Snakemake goes by content.
@@ -45,7 +43,7 @@ class Receipt(Record):
     made_from: dict[str, str | None]
 
     @classmethod
-    def of(cls, job: Job[S], outputs: list[Path], failed: bool) -> Self:
+    def of[S](cls, job: Job[S], outputs: list[Path], failed: bool) -> Self:
         files = [path for path in outputs if path.is_file()]
         upstream = {path: cls.find(path) for path in job.upstream}
         return cls(
@@ -60,7 +58,7 @@ class Receipt(Record):
     def find(cls, path: str | Path) -> Self | None:
         try:
             return cls.read(Path(path))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
 
 

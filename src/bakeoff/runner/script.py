@@ -97,9 +97,12 @@ def _run(rule: Callable[..., None], arguments: dict[str, Any]) -> None:
     if arguments.get("threads", 1) == 1:
         rule(**arguments)
         return
+    import multiprocessing
+
     from joblib import parallel_config
 
-    with parallel_config("multiprocessing"):  # forked workers need not import anything again
+    multiprocessing.set_start_method("fork", force=True)  # so that workers import nothing again
+    with parallel_config("multiprocessing"):
         rule(**arguments)
 
 

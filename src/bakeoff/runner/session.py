@@ -34,7 +34,7 @@ class Session:
     """One invocation of Snakemake on one study. `ancient` is Snakemake's function of that name."""
 
     # The last one opened in this process, for the command line's progress display.
-    current: "Session | None" = None
+    current: Session | None = None
 
     def __init__(self, workflow: Any, config: Json, ancient: Callable[[str], str]) -> None:
         launch.collect_rarely()

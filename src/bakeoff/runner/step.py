@@ -69,7 +69,7 @@ class Step:
     # The study's results folder.
     folder: str
     job: Job[Any]
-    upstream: list["Step"] = field(default_factory=list)
+    upstream: list[Step] = field(default_factory=list)
 
     def path(self, area: str, name: str) -> str:
         return "/".join([self.folder, area, *self.wildcards.values(), name])

@@ -56,10 +56,10 @@ class Predictions:
         if chances is not None and not (np.abs(chances.sum(axis=1) - 1) < _SUM_TOLERANCE).all():
             raise ValueError("predict_proba gave rows that are NaN or do not sum to 1")
 
-    def take(self, rows: np.ndarray | slice) -> "Predictions":
+    def take(self, rows: np.ndarray | slice) -> Predictions:
         return Predictions({k: v[rows] for k, v in self.responses.items()}, self.classes_)
 
-    def aligned(self, seen: np.ndarray, n_classes: int) -> "Predictions":
+    def aligned(self, seen: np.ndarray, n_classes: int) -> Predictions:
         """Widen the predictions of a model that was fitted on the classes `seen` alone."""
         responses = self.responses | {
             "predict": seen[self.responses["predict"].astype(int).ravel()]

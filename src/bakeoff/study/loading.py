@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
@@ -16,7 +16,6 @@ from bakeoff.locations import built_in_studies, is_remote
 from bakeoff.models.catalogue import CATALOGUE
 from bakeoff.study.schema import Published, Study
 
-M = TypeVar("M", bound=BaseModel)
 MAX_VALUES = 2_000_000
 _DESCRIBING = ("title", "description", "abstract", "introduction", "discussion", "conclusion")
 _OF_ONE_TABLE = ("title", "citation", "repeats", "class_names")
@@ -169,7 +168,7 @@ def _nothing_to_remove(section: str, name: str, entries: Json) -> str:
     return f"{section}.{name}: null removes an entry, but there is none of that name. {advice}"
 
 
-def validate(model: type[M], settings: Json, origin: str) -> M:
+def validate[M: BaseModel](model: type[M], settings: Json, origin: str) -> M:
     try:
         return model.model_validate(settings)
     except ValidationError as error:

@@ -1,7 +1,7 @@
 """The typed study model. Its docstrings are the reference in the docs."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -42,7 +42,7 @@ def _threshold(value: Any) -> Any:
     if value != "median":
         try:
             return float(value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise ValueError(f"write a number or median, not {value!r}") from None
     return value
 
@@ -92,9 +92,6 @@ def unknown_key(key: str, valid: Iterable[str]) -> str:
     return f"unknown key {key!r}. " + (f"It belongs under {home}." if home else nearest(key, valid))
 
 
-S = TypeVar("S", bound="Section")
-
-
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
 
@@ -108,7 +105,7 @@ class Section(BaseModel):
                 raise ValueError(unknown_key(str(key), cls.model_fields))
         return data
 
-    def part(self, kind: type[S]) -> S:
+    def part[S: Section](self, kind: type[S]) -> S:
         """These settings cut down to those of a narrower section."""
         return kind.model_construct(**{name: getattr(self, name) for name in kind.model_fields})
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from math import ceil
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,7 +16,6 @@ from bakeoff.report.report_data import ReportData
 from bakeoff.scoring.catalogue import describe
 from bakeoff.wording import shorten
 
-T = TypeVar("T")
 WIDTH = 6.6
 _PAGE_HEIGHT = 7.6
 GREY = "#666666"
@@ -122,7 +121,7 @@ def shade(axes: Axes, values: np.ndarray, texts: Callable[[float], str], **limit
             )
 
 
-def panels(
+def panels[T](
     items: Sequence[T],
     title: Callable[[T], str],
     draw: Callable[[Axes, T], None],

@@ -4,9 +4,9 @@ The folder has tables.csv, and train.csv.gz and test.csv.gz for each table. Auto
 environment of its own, on one core. With `stored`, its errors and times come from tables.csv.
 """
 
+import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,8 @@ SUITE = ROOT.parent / "shared" / "suite"
 METRICS = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "rmse"}
 EFFORTS = ("quick", "standard", "thorough")
 AUTOGLUON = "autogluon.tabular[lightgbm,catboost,xgboost,fastai]==1.6.3"
+# AutoGluon does not install on Python 3.14.
+PEER_PYTHON = os.environ.get("AUTOGLUON_PYTHON", "python3.13")
 PEER = """
 import sys
 import pandas as pd
@@ -75,7 +77,7 @@ def peer(python, folder, table, preset, place):
 
 
 def peer_environment(place):
-    subprocess.run([sys.executable, "-m", "venv", place], check=True)
+    subprocess.run([PEER_PYTHON, "-m", "venv", place], check=True)
     subprocess.run([place / "bin/pip", "install", "--quiet", AUTOGLUON], check=True)
     return place / "bin/python"
 

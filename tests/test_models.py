@@ -326,3 +326,11 @@ def test_a_new_gap_is_not_taken_for_zero(frame):
         predict(frame.assign(age=age))["probability ill"] for age in (np.nan, frame.age.median())
     )
     assert list(gap) == list(usual)
+
+
+@pytest.mark.parametrize("setting", [{"params": {"alpha": 10}}, {"grid": {"alpha": [10]}}])
+def test_logistic_regressions_penalty_can_be_written_as_alpha(frame, setting):
+    models = {"lr": setting, "as-c": {"learner": "lr", "params": {"C": 0.1}}}
+    runs = run_stages(small_study(frame, models=models, metric="log_loss")).runs
+    assert list(runs.status) == ["ok", "ok"]
+    assert runs.test_log_loss[0] == pytest.approx(runs.test_log_loss[1])

@@ -66,7 +66,8 @@ def test_rules_write_what_the_plan_expects_with_or_without_the_launcher(study):
         assert not step.is_stale
         assert set(step.receipt.sizes) == {p for p in step.outputs.values() if Path(p).is_file()}
     cold = Path("results/s/runs.csv").read_bytes()
-    cli("run", path, "--forceall", "--until", "aggregate")
+    warm = run([*SNAKEMAKE, "-s", ROOT / "Snakefile", "-c1", "--configfile", path, "--forceall"])
+    assert "Warning" not in warm  # such as Python's, of a fork among threads
     assert Path("results/s/runs.csv").read_bytes() == cold
 
 

@@ -113,7 +113,8 @@ class Giveaways:
             return []
         best = np.argsort(-np.abs(_few_weights(X, y)))[:_MOST_TOGETHER]
         for size in range(2, len(best) + 1):
-            rule = LogisticRegression(C=1e6, solver="liblinear").fit(X[:, best[:size]], y > 0)
+            rule = LogisticRegression(alpha=1e-6, solver="newton-cg", tol=1e-8)
+            rule.fit(X[:, best[:size]], y > 0)
             sums = rule.decision_function(X[:, best[:size]])
             # Rows come right up to a rule's line. Classes that merely differ leave a gap.
             is_sharp = np.quantile(np.abs(sums), 0.1) < 0.25 * sums.std()

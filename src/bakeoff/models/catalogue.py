@@ -33,6 +33,8 @@ def _tree(**params: Any) -> dict[str, Any]:
 
 # It has no class: it blends the study's other models.
 ENSEMBLE = "ensemble"
+# A default grid leaves out a setting that a study fixes, under this other name too.
+OTHER_NAMES = {"C": "alpha"}
 _LINEAR = "sklearn.linear_model"
 _LOGISTIC = f"{_LINEAR}.LogisticRegression"
 _MLP = _both("sklearn.neural_network.MLP")

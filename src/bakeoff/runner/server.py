@@ -29,6 +29,9 @@ from bakeoff.accelerate.families import KERNELS
 from bakeoff.runner.launch import ONE_THREAD, SERVER, collect_rarely
 from bakeoff.runner.supervising import kill_tree
 
+# Arrow's allocator would start a thread, and a process that forks should have only one.
+_NO_ALLOCATOR_THREAD = {"JE_ARROW_MALLOC_CONF": "background_thread:false"}
+
 
 def start_server() -> None:
     if sys.platform != "linux":  # macOS does not allow a fork once its system libraries are in use
@@ -41,7 +44,7 @@ def start_server() -> None:
             [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
-            env=os.environ | ONE_THREAD,
+            env=os.environ | ONE_THREAD | _NO_ALLOCATOR_THREAD,
         )
     atexit.register(server.communicate)
     os.environ[SERVER] = address

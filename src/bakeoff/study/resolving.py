@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.errors import BakeoffError, nearest
-from bakeoff.models.catalogue import CATALOGUE, ENSEMBLE, Learner
+from bakeoff.models.catalogue import CATALOGUE, ENSEMBLE, OTHER_NAMES, Learner
 from bakeoff.scoring.catalogue import METRICS, WEIGH_CLASSES_EQUALLY, describe
 from bakeoff.study.loading import find_study, load_published, load_study, validate
 from bakeoff.study.partition import EXTERNAL, Partition
@@ -155,7 +155,8 @@ def _resolve_model(
     grids = model.grid
     if grids is None:
         defaults = {} if model.random else learner.grid
-        grids = [{key: values for key, values in defaults.items() if key not in model.params}]
+        fixed = {*model.params, *(key for key in OTHER_NAMES if OTHER_NAMES[key] in model.params)}
+        grids = [{key: values for key, values in defaults.items() if key not in fixed}]
     grids = [dict(sorted(grid.items())) for grid in grids or [{}]]
     for grid in grids:
         stated = [*grid, *model.random, *model.params]

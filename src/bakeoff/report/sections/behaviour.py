@@ -48,7 +48,11 @@ def errors(doc: Document, s: ReportData) -> None:
     for dataset in s.detailed:
         guesses, truth = pooled(s.blocks(dataset, s.order(dataset)[0]))
         scores = precision_recall_fscore_support(
-            truth, guesses.responses["predict"], labels=guesses.classes_, zero_division=float("nan")
+            truth,
+            guesses.responses["predict"],
+            labels=guesses.classes_,
+            average=None,
+            zero_division=float("nan"),
         )
         for label, *shares, support in list(zip(s.data[dataset].classes, *scores, strict=True))[
             :_MOST_CLASSES

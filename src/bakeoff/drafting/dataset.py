@@ -8,7 +8,7 @@ from bakeoff.data.preparing import Prepared, prepare
 from bakeoff.data.raw import RawTable
 from bakeoff.data.spelling import fold, truth
 from bakeoff.data.summary import Origin
-from bakeoff.data.target import is_quantity
+from bakeoff.data.target import is_quantity, read_target
 from bakeoff.files import Json
 from bakeoff.leakage.asking import closing, forks, undoing
 from bakeoff.leakage.audit import examine
@@ -32,11 +32,11 @@ class DatasetDraft:
             is_amount = is_quantity(Columns(raw, self.settings), target, self.settings)
             task = "regression" if is_amount else None
         self.task: Task = task or "classification"
-        self.prepared = self._prepare()
         self._choose_labels()
-        if (n_rows := len(self.prepared.table.y)) > _MOST_ROWS and "sample" not in stated:
+        if (n_rows := len(self._outcomes()[1])) > _MOST_ROWS and "sample" not in stated:
             reason = f"A stratified sample of the {n_rows:,} rows keeps the comparison quick."
             self._choose("sample", _MOST_ROWS, f"{reason} Predictions use all.")
+        self.prepared = self._prepare()
 
     @property
     def settings(self) -> Dataset:
@@ -45,22 +45,29 @@ class DatasetDraft:
     def _prepare(self) -> Prepared:
         return prepare(self.raw, self.origin, self.settings, self.task)
 
+    def _outcomes(self) -> tuple[list[str], np.ndarray]:
+        """The classes, and each labelled row's outcome. It reads no other column."""
+        settings = self.settings
+        target = read_target(
+            Columns(self.raw, settings), self.stated["target"], settings, self.task
+        )
+        return target.classes, target.y[~np.isnan(target.y)]
+
     def _choose(self, key: str, value: object, reason: str) -> None:
         self.stated[key], self.reasons[key] = value, reason
-        self.prepared = self._prepare()
 
     def _choose_labels(self) -> None:
-        classes = self.prepared.table.classes
+        classes, y = self._outcomes()
         undecided = [label for label in classes if fold(label) in _UNDECIDED]
         if undecided and len(classes) - len(undecided) > 1 and not self.settings.unlabelled:
             self._choose("unlabelled", undecided, "This reads as an outcome that is not known yet.")
-        classes, counts = self.prepared.table.classes, self.prepared.summary.counts
+            classes, y = self._outcomes()
         if len(classes) != 2 or self._names_classes:
             return
         if affirming := [label for label in classes if truth(label) == 1 or fold(label) in _EVENTS]:
             self._choose("positive", affirming[:1], "This label says that the outcome happened.")
         else:
-            rarer = classes[1 - int(np.argmin(counts[::-1]))]
+            rarer = classes[int(y.mean() <= 0.5)]
             self._choose("positive", [rarer], "The rarer class is taken as the one to find.")
 
     def answer_both_ways(self, metric: str) -> None:

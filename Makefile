@@ -48,7 +48,9 @@ pins: # needs uv
 $(VENV)/.installed: envs/requirements.txt pyproject.toml
 	@$(PYTHON) -V 2>/dev/null | grep -qF 'Python $(VERSION).' || { \
 		echo 'Bakeoff needs Python $(VERSION). Install it, or name it: make demo PYTHON=/path/to/python'; exit 1; }
-	$(PYTHON) -m venv --clear $(VENV)
+	@test ! -e $(BIN)/python || $(BIN)/python -V | grep -qF 'Python $(VERSION).' || { \
+		echo '$(VENV) was made with another Python. Remove it, and run make again.'; exit 1; }
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	$(BIN)/python -m compileall -q src
